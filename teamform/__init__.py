@@ -1,0 +1,1 @@
+"""teamform decides which robots should work together on which task."""

@@ -1,0 +1,1 @@
+"""The teamform command: one module a group, and no logic."""

@@ -1,0 +1,1 @@
+"""Missions, plans, the checker, the plugin contract and the dispatcher."""

@@ -1,0 +1,1 @@
+"""The parts that algorithms share. The checker uses none of them."""

@@ -1,0 +1,1 @@
+"""Optimizers, which improve or bound any plan."""

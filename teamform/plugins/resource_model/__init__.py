@@ -1,0 +1,1 @@
+"""Algorithms for agents that pool resources."""

@@ -1,0 +1,1 @@
+"""Methods that find how many robots a task needs."""

@@ -1,0 +1,1 @@
+"""The construction world, its controllers and their validation."""

@@ -1,0 +1,1 @@
+"""The database: the catalogue of plugins and the history of runs."""

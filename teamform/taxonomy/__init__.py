@@ -1,0 +1,1 @@
+"""Attributes, uncertain criteria, COBWEB and the influence diagram."""

@@ -1,0 +1,1 @@
+"""The conformance suites that plugin authors run."""

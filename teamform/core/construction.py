@@ -8,7 +8,7 @@ from unicodedata import normalize
 from teamform.errors import InputError
 
 BLOCK_TYPES = "ABC"
-MAX_BLOCKS = 64
+MAX_BLOCKS = 40
 MAX_ROBOTS = 20
 
 # Tables I and II of Nitschke and Tolkamp, "Approaches to Dynamic Team Sizes".

@@ -1,0 +1,137 @@
+"""Running a robot's network, and not running it when the answer is already known.
+
+With nothing in sight a network soon comes to rest, or falls into a short loop. Once its nodes
+repeat bit for bit, the robot replays its remembered thoughts for as long as its sensors repeat too.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from teamform.simulation.engine.lanes import (
+    WIDTH,
+    Lanes,
+    checksum,
+    inlined,
+    inner,
+    load,
+    logistic,
+    spread,
+    store,
+    unequal,
+    with_lane,
+)
+from teamform.simulation.engine.state import BEFORE, NOW, ROWS_AT_ONCE
+
+_HALF = np.float32(0.5)
+_ALL_LANES = 2**WIDTH - 1
+_FORGOTTEN = -1
+_EXACT_IN_FLOAT32 = 2**24 - 1
+
+
+@inner
+def wake(robot: Any, brain: Any) -> None:
+    """Give the robot a network with every node at zero."""
+    robot.first_band, robot.bands, robot.outputs = brain.first_band, brain.bands, brain.outputs
+    robot.thought = 0
+    for band in range(robot.bands):
+        store(robot.nodes, band * WIDTH, spread(0))
+    forget(robot)
+
+
+@inlined
+def forget(robot: Any) -> None:
+    """Stop trusting past thoughts: an input other than the sensors has changed, or a loop broke."""
+    robot.looping = False
+    store(robot.checksums, 0, spread(_FORGOTTEN))
+
+
+@inlined
+def think(world: Any, robot: Any, sensors: Lanes, wiring: Any) -> None:
+    """Move `robot.thought` on to the thought that these sensor readings lead to."""
+    if robot.looping:
+        follower = robot.follower[robot.thought]
+        if not unequal(sensors, load(robot.sensed, follower * WIDTH)):
+            robot.thought = follower
+            return
+        forget(robot)
+    _activate(world.values, robot, sensors, wiring)
+    _remember(world, robot, sensors)
+
+
+@inlined
+def _activate(values: Any, robot: Any, sensors: Lanes, wiring: Any) -> None:
+    bands, sources, weights = wiring
+    store(values, 0, sensors)
+    for band in range(robot.bands):
+        nodes = load(robot.nodes, (robot.thought * robot.bands + band) * WIDTH)
+        store(values, BEFORE + band * WIDTH, nodes)
+    seeing = unequal(sensors, spread(0))
+    for band in range(robot.bands):
+        rows = bands[np.uint32(robot.first_band + band)]
+        sums = spread(0)
+        for row in range(rows.start, rows.end if seeing else rows.blind_end, ROWS_AT_ONCE):
+            sums = sums + (
+                (_term(values, sources, weights, row) + _term(values, sources, weights, row + 1))
+                + (
+                    _term(values, sources, weights, row + 2)
+                    + _term(values, sources, weights, row + 3)
+                )
+            )
+        store(values, NOW + band * WIDTH, logistic(sums))
+
+
+@inlined
+def _term(values: Any, sources: Any, weights: Any, row: int) -> Lanes:
+    return load(weights, row * WIDTH) * values[sources[np.uint64(row)]]
+
+
+@inlined
+def _remember(world: Any, robot: Any, sensors: Lanes) -> None:
+    """Keep the new thought and its decision, and notice if the robot has had it before."""
+    thought = (robot.thought + 1) & (WIDTH - 1)
+    robot.follower[robot.thought] = thought
+    robot.thought = thought
+    store(robot.sensed, thought * WIDTH, sensors)
+    total = 0
+    for band in range(robot.bands):
+        nodes = load(world.values, NOW + band * WIDTH)
+        store(robot.nodes, (thought * robot.bands + band) * WIDTH, nodes)
+        total += checksum(nodes)
+    _decide(world, robot, thought)
+
+    mark = np.float32(total & _EXACT_IN_FLOAT32)
+    checksums = load(robot.checksums, 0)
+    alike = _ALL_LANES & ~unequal(checksums, spread(mark)) & ~(1 << thought)
+    store(robot.checksums, 0, with_lane(checksums, thought, mark))
+    if alike and _same_nodes(robot, thought, trailing_zeros(alike)):
+        robot.follower[thought] = robot.follower[trailing_zeros(alike)]
+        robot.looping = True
+
+
+@inlined
+def _same_nodes(robot: Any, one: int, other: int) -> bool:
+    differences = 0
+    for band in range(robot.bands):
+        differences |= unequal(
+            load(robot.nodes, (one * robot.bands + band) * WIDTH),
+            load(robot.nodes, (other * robot.bands + band) * WIDTH),
+        )
+    return differences == 0
+
+
+@inlined
+def _decide(world: Any, robot: Any, thought: int) -> None:
+    values, first = world.values, robot.outputs
+    robot.grips[thought] = values[first + 2] > max(values[first], values[first + 1])
+    east, north = values[first] - _HALF, values[first + 1] - _HALF
+    robot.step_east[thought], robot.step_north[thought] = stride_along(world, east, north)
+
+
+@inlined
+def stride_along(world: Any, x: Any, y: Any) -> tuple[Any, Any]:
+    """One stride in this direction, or none if it is no direction."""
+    length = np.sqrt(x * x + y * y)
+    scale = world.stride / length if length > 0 else length
+    return x * scale, y * scale

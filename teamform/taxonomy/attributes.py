@@ -70,3 +70,17 @@ def widen(domains: Domains, described: Iterable[Attributes]) -> Domains:
         attribute: (*values, *sorted({row[attribute] for row in rows} - set(values)))
         for attribute, values in domains.items()
     }
+
+
+def row_fault(row: Attributes, domains: Domains) -> str | None:
+    """What keeps a plugin's attributes from being a whole row of these domains, if anything."""
+    for attribute, value in row.items():
+        if attribute not in domains:
+            return unknown("attribute", attribute, domains)
+        if not isinstance(value, str) or not re.fullmatch(r"\w+", value):
+            return f"the value of {attribute} must be one word, such as {domains[attribute][0]!r}"
+        if value != spelling(value):
+            return f"the value of {attribute} must be spelled {spelling(value)!r}"
+    if missing := [attribute for attribute in domains if attribute not in row]:
+        return f"it lacks the attributes {', '.join(missing)}"
+    return None

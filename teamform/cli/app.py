@@ -1,0 +1,87 @@
+"""The `teamform` command."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from teamform.cli.common import group
+from teamform.errors import TeamformError
+
+app = group(
+    "Decide which robots should work together on which task.\n\n"
+    "Example: teamform missions example flood > flood.yaml && teamform evaluate flood.yaml"
+)
+for _module, _name in [
+    ("planning", "evaluate"),
+    ("recommend", "recommend"),
+    ("compare", "compare"),
+    ("planning", "check"),
+    ("planning", "replan"),
+    ("benchmark", "benchmark"),
+]:
+    if find_spec(f"teamform.cli.{_module}") and hasattr(
+        _m := import_module(f"teamform.cli.{_module}"), _name
+    ):
+        app.command()(getattr(_m, _name))
+for _name in ["algorithms", "plugins", "missions", "teams", "runs"]:
+    if find_spec(f"teamform.cli.{_name}"):
+        app.add_typer(import_module(f"teamform.cli.{_name}").app, name=_name)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"teamform {version('teamform')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Show the traceback of a plugin that fails.")
+    ] = False,
+) -> None:
+    logging.getLogger("teamform").setLevel(logging.DEBUG if verbose else logging.INFO)
+
+
+class _Diagnostics(logging.Handler):
+    """Writes to whatever stderr is now, so that a progress bar can keep its place."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(self.format(record))
+
+
+def _say(message: str) -> None:
+    from teamform.reports.terminal import printable
+
+    print(printable(message), file=sys.stderr)
+
+
+def main() -> None:
+    """Exit with 0 when done, 1 on a negative verdict, and 2 on bad input."""
+    logging.getLogger("teamform").addHandler(_Diagnostics())
+    logging.getLogger("teamform").propagate = False
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        try:
+            app(prog_name="teamform")
+        finally:
+            sys.stdout.flush()
+    except TeamformError as error:
+        _say(f"error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            _say(f"error: {error}")
+        # Python would report the same fault again as it flushes stdout on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141 if isinstance(error, BrokenPipeError) else 2)

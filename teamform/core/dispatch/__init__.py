@@ -1,0 +1,1 @@
+"""Brings a mission to an algorithm in a form that it can plan, and the plan back."""

@@ -1,0 +1,26 @@
+"""Keeping coalitions connected through their own members."""
+
+from collections.abc import Iterable
+
+from teamform.core.mission import Mission
+
+
+def is_connected(mission: Mission, task: int, members: Iterable[int]) -> bool:
+    """Whether these members, with the task's manager, satisfy the mission's network rule."""
+    if not mission.networked:
+        return True
+    group = set(members)
+    if manager := mission.tasks[task].manager:
+        group.add(mission.agent_index[manager])
+    return not group or len(component(mission, min(group), group)) == len(group)
+
+
+def component(mission: Mission, root: int, among: Iterable[int]) -> list[int]:
+    """The agents that `root` reaches through those in `among`, nearest first, with itself."""
+    unreached = set(among) - {root}
+    reached = [root]
+    for agent in reached:
+        found = [other for other in mission.neighbours[agent] if other in unreached]
+        unreached.difference_update(found)
+        reached += found
+    return reached

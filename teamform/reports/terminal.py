@@ -7,6 +7,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from teamform.core.wording import number
+
+__all__ = ["console", "number", "printable", "table"]
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -25,11 +29,6 @@ def table(*columns: str, title: str | None = None) -> Table:
         justify = "right" if column.startswith(">") else "left"
         result.add_column(column.lstrip(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
     return result
-
-
-def number(value: float) -> str:
-    """Up to two decimals, or three digits of a small number."""
-    return f"{value:.3g}" if abs(value) < 1 else f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
 def printable(text: str) -> str:

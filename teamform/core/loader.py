@@ -19,8 +19,14 @@ from teamform.core.contract import Algorithm, Optimizer, Plugin, TeamSizeMethod
 from teamform.core.features import Feature
 from teamform.errors import InputError, fold, unknown
 from teamform.files import StrPath, read_bytes
+from teamform.taxonomy.attributes import ALGORITHM_ATTRIBUTES, TEAM_SIZE_ATTRIBUTES, row_fault
 
 Kind = TypeVar("Kind", bound=Plugin)
+_DOMAINS = {
+    Algorithm.kind: ALGORITHM_ATTRIBUTES,
+    TeamSizeMethod.kind: TEAM_SIZE_ATTRIBUTES,
+    Optimizer.kind: {},
+}
 
 
 @dataclass(frozen=True)
@@ -73,9 +79,15 @@ class Registry:
             return f"the name {plugin.name!r} must be lower-case letters, digits and hyphens"
         if plugin.name in self.plugins:
             return f"the name {plugin.name!r} is already taken"
+        if not all(
+            isinstance(t, str) for t in (plugin.summary, plugin.reference, plugin.code or "")
+        ):
+            return f"{plugin.name}: its summary, reference and code must be text"
         for feature in getattr(plugin, "features", ()):
             if feature not in list(Feature):
                 return f"{plugin.name}: {unknown('feature', feature, Feature)}"
+        if fault := row_fault(plugin.attributes, _DOMAINS[plugin.kind]):
+            return f"{plugin.name}: {fault}"
         return None
 
 

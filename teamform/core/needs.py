@@ -14,7 +14,7 @@ _CRITERION = {
 
 
 def mission_needs(mission: Mission) -> Criteria:
-    """Data cannot show communication, technique, implementation or preemption: they are left out."""
+    """Data cannot show communication, technique, implementation or preemption."""
     if not mission.tasks:
         return {}
     uses = mission.features

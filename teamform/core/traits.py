@@ -1,4 +1,4 @@
-"""Cheap numbers that describe a mission, scaled so that near missions favour the same algorithms."""
+"""Cheap numbers that describe a mission, scaled so that near missions are planned alike."""
 
 import math
 from collections.abc import Sequence

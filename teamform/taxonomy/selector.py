@@ -77,6 +77,12 @@ class Selector:
         )
         self.tree = Concept.restore(outline, instances, width)
         self._members = {c: [self.names[m] for m in sorted(c.members)] for c in self.tree.walk()}
+        self._marks = {self.tree: self._agreed(self.tree)} | {
+            child: {a: v for a, v in self._agreed(child).items() if a not in inherited}
+            for parent in self.tree.walk()
+            for inherited in [self._agreed(parent)]
+            for child in parent.children
+        }
         self._offers = {
             concept: [
                 [index[a, value] for value in values if concept.counts[index[a, value]]]
@@ -89,10 +95,9 @@ class Selector:
     def members(self, concept: Concept) -> list[str]:
         return self._members[concept]
 
-    def shared_values(self, concept: Concept) -> dict[str, str]:
-        """The values on which all of a concept's members agree."""
-        pairs = zip(self.columns, concept.counts, strict=True)
-        return dict(pair for pair, count in pairs if count == len(concept.members))
+    def marks(self, concept: Concept) -> dict[str, str]:
+        """The values on which a concept's members agree, and those of its parent do not."""
+        return self._marks[concept]
 
     def ask(
         self,
@@ -128,6 +133,10 @@ class Selector:
         """The clusters from the root down to the one that suits the mission."""
         return cobweb.classify(self.tree, [p for row in question.beliefs.values() for p in row])
 
+    def utility(self, question: Question, name: str) -> float:
+        earned = sum(map(question.earnings.__getitem__, self._instances[name]))
+        return round(earned + question.bonuses.get(name, 0.0), DIGITS)
+
     def parts(self, question: Question, name: str) -> dict[str, float]:
         """What each utility term adds to a choice's expected utility."""
         earned = map(question.earnings.__getitem__, self._instances[name])
@@ -138,7 +147,7 @@ class Selector:
 
     def rank(self, question: Question, names: Iterable[str]) -> dict[str, float]:
         """The expected utility of each named choice, best first. Ties go by name."""
-        return _best_first({name: self._utility(question, name) for name in names})
+        return _best_first({name: self.utility(question, name) for name in names})
 
     def search(
         self, question: Question, path: Sequence[Concept], allowed: Collection[str]
@@ -155,7 +164,7 @@ class Selector:
             if not concept.children:
                 for name in self._members[concept]:
                     if name in allowed:
-                        utilities[name] = self._utility(question, name)
+                        utilities[name] = self.utility(question, name)
                         threshold = max(threshold, _threshold(utilities[name]))
             elif concept in path:
                 pending += sorted(concept.children, key=path.__contains__)
@@ -163,9 +172,9 @@ class Selector:
                 pending += concept.children
         return _best_first(utilities)
 
-    def _utility(self, question: Question, name: str) -> float:
-        earned = sum(map(question.earnings.__getitem__, self._instances[name]))
-        return round(earned + question.bonuses.get(name, 0.0), DIGITS)
+    def _agreed(self, concept: Concept) -> dict[str, str]:
+        pairs = zip(self.columns, concept.counts, strict=True)
+        return dict(pair for pair, count in pairs if count == len(concept.members))
 
     def _bound(self, question: Question, concept: Concept) -> float:
         """No member earns more than the sum of each term's best value in the cluster."""

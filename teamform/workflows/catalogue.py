@@ -64,15 +64,12 @@ class Catalogue:
 
     @cached_property
     def tree(self) -> Cluster:
-        def describe(concept: "Concept", inherited: dict[str, str]) -> Cluster:
-            shared = self.selector.shared_values(concept)
-            return Cluster(
-                tuple(self.selector.members(concept)),
-                {name: value for name, value in shared.items() if name not in inherited},
-                tuple(describe(child, shared) for child in concept.children),
-            )
+        def describe(concept: "Concept") -> Cluster:
+            members = self.selector.members(concept)
+            children = sorted(map(describe, concept.children), key=lambda c: -len(c.members))
+            return Cluster(tuple(members), self.selector.marks(concept), tuple(children))
 
-        return describe(self.selector.tree, {})
+        return describe(self.selector.tree)
 
     @cached_property
     def predictor(self) -> "Predictor":

@@ -46,3 +46,31 @@ measurements = sa.Table(
     sa.Column("key", sa.String(64), primary_key=True),
     sa.Column("value", sa.JSON, nullable=False),
 )
+
+# The missions that runs were made on, each once, under the digest of its content.
+missions = sa.Table(
+    "missions",
+    metadata,
+    sa.Column("key", sa.String(64), primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+
+# The history. A row names no plugin's row, so it outlives the plugin.
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("key", sa.String(64), unique=True),  # What a campaign finds it by.
+    sa.Column("format", sa.Integer, nullable=False),
+    sa.Column("created", sa.String(32), nullable=False),
+    sa.Column("command", sa.Text, nullable=False),
+    sa.Column("mission_key", sa.String(64), sa.ForeignKey("missions.key"), nullable=False),
+    sa.Column("mission_name", sa.Text, nullable=False),
+    sa.Column("objective", sa.Text, nullable=False),
+    sa.Column("seed", sa.BigInteger, nullable=False),
+    sa.Column("options", sa.JSON, nullable=False),
+    sa.Column("versions", sa.JSON, nullable=False),
+    sa.Column("summary", sa.JSON, nullable=False),  # The result's small fields, read in bulk.
+    sa.Column("result", sa.JSON, nullable=False),
+    sqlite_autoincrement=True,
+)

@@ -22,9 +22,26 @@ def upgrade() -> None:
         sa.Column("attribute", sa.String(64), primary_key=True),
         sa.Column("value", sa.Text, nullable=False),
     )
-    for name in ("compiled", "sizings", "measurements"):
+    for name in ("compiled", "sizings", "measurements", "missions"):
         op.create_table(
             name,
             sa.Column("key", sa.String(64), primary_key=True),
             sa.Column("value", sa.JSON, nullable=False),
         )
+    op.create_table(
+        "runs",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("key", sa.String(64), unique=True),
+        sa.Column("format", sa.Integer, nullable=False),
+        sa.Column("created", sa.String(32), nullable=False),
+        sa.Column("command", sa.Text, nullable=False),
+        sa.Column("mission_key", sa.String(64), sa.ForeignKey("missions.key"), nullable=False),
+        sa.Column("mission_name", sa.Text, nullable=False),
+        sa.Column("objective", sa.Text, nullable=False),
+        sa.Column("seed", sa.BigInteger, nullable=False),
+        sa.Column("options", sa.JSON, nullable=False),
+        sa.Column("versions", sa.JSON, nullable=False),
+        sa.Column("summary", sa.JSON, nullable=False),
+        sa.Column("result", sa.JSON, nullable=False),
+        sqlite_autoincrement=True,
+    )

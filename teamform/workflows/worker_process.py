@@ -46,13 +46,14 @@ class WorkerProcess:
             env=ONE_THREAD | os.environ,
             start_new_session=True,  # Ctrl-C is for the parent, and must not fail a job.
         )
+        self._killed = False
         self._held: Sequence[bytes] = ()
         self._replies: SimpleQueue[Reply | None] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        return not self._killed and self._process.poll() is None
 
     def run(self, parts: Sequence[bytes], limit: float | None) -> Reply:
         """Call a pickled function with its pickled arguments. The value comes back pickled."""
@@ -67,6 +68,9 @@ class WorkerProcess:
 
     def kill(self) -> None:
         """End it, and whatever it started."""
+        if self._killed:  # Its id may be another process's by now.
+            return
+        self._killed = True
         if sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -99,7 +103,7 @@ class WorkerProcess:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(SILENCE_SECONDS)
         self.kill()
-        if (status := self._process.returncode) < 0:
+        if (status := self._process.wait()) < 0:
             return f"its process died: {signal.strsignal(-status)}"
         return f"its process exited with status {status}"
 

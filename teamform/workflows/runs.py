@@ -13,7 +13,7 @@ COMMANDS = ("evaluate", "replan", "compare", "benchmark")
 def list_runs(
     *, limit: int | None = None, command: str | None = None, db: str | None = None
 ) -> list[RunEntry]:
-    """The stored runs, latest first: at most `limit`, and only those of `command` if it is given."""
+    """The stored runs, latest first: at most `limit`, and only those of any `command` given."""
     if limit is not None and limit < 1:
         raise InputError("the limit must be at least 1")
     if command is not None and fold(command) not in COMMANDS:

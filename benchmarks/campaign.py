@@ -38,7 +38,7 @@ def teamform_register():
     attributes = {name: values[0] for name, values in ALGORITHM_ATTRIBUTES.items()}
     features = frozenset({Feature.UNTIMED, Feature.SERVICES})
     return [
-        Algorithm(name=name, summary="Waits.", run=busy, features=features, attributes=attributes)
+        Algorithm(name=name, summary="Busy.", run=busy, features=features, attributes=attributes)
         for name in NAMES
     ]
 

@@ -56,10 +56,12 @@ def benchmark(
     """
     from teamform.reports import campaign as reports
     from teamform.reports.profiles import profile_format, save_profile
+    from teamform.store.database import open_database
     from teamform.workflows.campaign import benchmark, mission_files
 
     files = [file for path in missions for file in mission_files(path)]
-    check_outputs([csv, runs_csv, markdown, latex, profile], [*files, *(plugin or ())])
+    inputs: list[Path | str] = [*files, *(plugin or ()), open_database(db).name]
+    check_outputs([csv, runs_csv, markdown, latex, profile], inputs)
     if profile:
         profile_format(profile)
     with progress_bar() as progress:

@@ -68,9 +68,10 @@ def export_run(
     Example: teamform runs export 12 --part mission --out flood.json
     """
     from teamform.core.serialising import to_json
+    from teamform.store.database import open_database
     from teamform.workflows.runs import export_run
 
-    check_outputs([out])
+    check_outputs([out], [open_database(db).name])
     text = to_json(export_run(run, part, db=db), indent=1) + "\n"
     if out:
         write_atomically(out, text)

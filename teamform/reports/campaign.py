@@ -44,6 +44,7 @@ def render_campaign(campaign: Campaign) -> RenderableType:
     parts: list[RenderableType] = []
     for content in _tables(campaign):
         shown = table(*content.columns, title=content.title)
+        shown.columns[0].no_wrap = True
         for row in content.rows:
             shown.add_row(*map(printable, row))
         parts += [shown, ""]
@@ -103,25 +104,32 @@ def runs_csv(campaign: Campaign) -> str:
 
 
 def _tables(campaign: Campaign) -> Iterator[_Table]:
-    tables = _standings(campaign), _tests(campaign), _faults(campaign)
+    tables = _standings(campaign), _effort(campaign), _tests(campaign), _faults(campaign)
     return (content for content in tables if content.rows)
 
 
 def _standings(campaign: Campaign) -> _Table:
     size = f"{counted(len(campaign.missions), 'mission')}, {counted(len(campaign.seeds), 'seed')}"
-    columns = ">Missions", ">Wins", ">Gap to best, %", ">Seconds", ">Messages"
+    columns = ">Missions", ">Wins", ">Gap to best, %", ">Failed", ">Timeout", ">Inapplicable"
     rows = [
         [
             row.entrant,
             *(f"{count:,}" for count in (row.missions, row.wins)),
             _span(row.gap, lambda gap: f"{100 * gap:.1f}"),
-            _span(row.seconds, lambda seconds: f"{seconds:.3f}"),
-            _span(row.messages, lambda messages: f"{messages:,.0f}"),
             *(f"{count:,}" for count in (row.failed, row.timeout, row.inapplicable)),
         ]
         for row in campaign.summary
     ]
-    return _Table(size, ["Algorithm", *columns, ">Failed", ">Timeout", ">Inapplicable"], rows)
+    return _Table(size, ["Algorithm", *columns], rows)
+
+
+def _effort(campaign: Campaign) -> _Table:
+    rows = [
+        [row.entrant, _span(row.seconds, "{:.4f}".format), _span(row.messages, "{:,.0f}".format)]
+        for row in campaign.summary
+        if row.ok
+    ]
+    return _Table("Effort", ["Algorithm", ">Seconds", ">Messages"], rows)
 
 
 def _tests(campaign: Campaign) -> _Table:

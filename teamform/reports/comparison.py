@@ -1,25 +1,14 @@
 """A comparison, for the terminal."""
 
-from collections.abc import Sequence
-
 from rich.console import Group, RenderableType
 
-from teamform.core.running import Attempt
 from teamform.reports.terminal import number, printable, table
 from teamform.workflows.compare import Comparison
 
 
 def render_comparison(comparison: Comparison) -> RenderableType:
-    title = f"{comparison.mission}, by {comparison.objective}"
-    parts = render_attempts(comparison.runs, comparison.objective, comparison.required, title)
-    if comparison.run_id is not None:
-        parts.append(f"Stored as run {comparison.run_id}.")
-    return Group(*parts)
-
-
-def render_attempts(
-    runs: Sequence[Attempt], objective: str, required: int, title: str
-) -> list[RenderableType]:
+    runs, objective, required = comparison.runs, comparison.objective, comparison.required
+    title = f"{comparison.mission}, by {objective}"
     measures = list(dict.fromkeys([objective, "tasks", "utility"]))
     headings = [f">{name.capitalize()}" for name in measures + ["required"] * bool(required)]
     plans = table("Algorithm", *headings, ">Seconds", ">Messages", "Route", title=title)
@@ -34,4 +23,8 @@ def render_attempts(
     parts: list[RenderableType] = [plans if plans.rows else "No algorithm gave a plan.", ""]
     if notes := [printable(f"{run.algorithm}: {note}") for run in runs for note in run.notes]:
         parts += [*notes, ""]
-    return [*parts, others, ""] if others.rows else parts
+    if others.rows:
+        parts += [others, ""]
+    if comparison.run_id is not None:
+        parts.append(f"Stored as run {comparison.run_id}.")
+    return Group(*parts)

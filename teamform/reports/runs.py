@@ -46,7 +46,19 @@ def render_run(run: StoredRun) -> RenderableType:
     for name, fact in facts.items():
         if fact:
             grid.add_row(name, _text(fact))
-    return Group(grid, "", _coalitions(run.plan)) if run.plan else grid
+    parts: list[RenderableType] = [grid]
+    if attempts := run.result.get("runs"):
+        parts += ["", _attempts(attempts, run.mission["objective"])]
+    return Group(*parts, "", _coalitions(run.plan)) if run.plan else Group(*parts)
+
+
+def _attempts(attempts: Sequence[Mapping[str, Any]], objective: str) -> RenderableType:
+    shown = table("Algorithm", "Status", f">{objective.capitalize()}", ">Seconds", "Reason")
+    for attempt in attempts:
+        score = attempt["score"] and number(attempt["score"][objective])
+        cells = attempt["algorithm"], attempt["status"], score, f"{attempt['seconds']:.3f}"
+        shown.add_row(*map(_text, (*cells, attempt["reason"])))
+    return shown
 
 
 def _coalitions(plan: Mapping[str, Any]) -> RenderableType:

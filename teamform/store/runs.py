@@ -106,8 +106,8 @@ def insert_run(connection: sa.Connection, mission: Mission, row: Data) -> int:
     key = row["mission_key"]
     if not connection.scalar(sa.select(missions.c.key).where(missions.c.key == key)):
         connection.execute(missions.insert(), {"key": key, "value": mission_data(mission)})
-    (run_id,) = connection.execute(runs.insert(), row).inserted_primary_key or ()
-    return int(run_id)
+    inserted: Any = connection.execute(runs.insert(), row).inserted_primary_key
+    return inserted.id
 
 
 def list_runs(database: Database, limit: int | None, command: str | None) -> list[RunEntry]:

@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamform.core.contract import Algorithm
+from teamform.core.dispatch.routing import route
 from teamform.core.loader import Registry, load_plugins
 from teamform.core.mission import Mission
+from teamform.core.options import resolve_options
 from teamform.core.plan import NOTHING, Coalition
 from teamform.core.running import Attempt, attempt, failure
 from teamform.core.serialising import to_json
@@ -106,12 +108,18 @@ def _run(files: tuple[Path, ...], mission: Mission, trial: Trial) -> Attempt:
             f"a worker's code for {algorithm.name} differs from the code that this command "
             "started with: give every worker the same code, and run the command again"
         )
+    limit = trial.time_limit
+    patience = DEFAULT_PATIENCE if limit is None else limit * (1 + GRACE_SHARE) + GRACE_SECONDS
     try:
+        allow(patience)
+        settings = resolve_options([algorithm], trial.settings)[algorithm.name]
+        if reason := route(algorithm, mission, settings).reason:
+            return Attempt(algorithm.name, "inapplicable", reason)
+        allow(IMPORT_SECONDS)
         algorithm.load()
     except (Exception, SystemExit) as error:
         return failure(algorithm.name, error, 0.0)
-    limit = trial.time_limit
-    allow(DEFAULT_PATIENCE if limit is None else limit * (1 + GRACE_SHARE) + GRACE_SECONDS)
+    allow(patience)
     result = attempt(
         algorithm,
         mission,

@@ -64,7 +64,8 @@ def run_jobs(
             try:
                 reply, seconds = future.result()
             except Exception as error:
-                raise TeamformError(f"lost the workers: {error!r}") from error
+                place = f"the cluster at {scheduler}" if scheduler else "a worker process"
+                raise TeamformError(f"cannot go on with {place}: {error!r}") from error
             yield _finished(places.pop(future), reply, seconds)
 
 
@@ -144,6 +145,8 @@ def _cluster(session: str, address: str) -> Iterator[tuple[Executor, Share]]:
         from distributed import Client
     except ImportError:
         raise TeamformError("a scheduler needs Dask: install teamform[dask]") from None
+    # Dask logs its own tracebacks as it gives up on a scheduler, even after its client is closed.
+    logging.getLogger("distributed.client").addFilter(_has_no_traceback)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -163,3 +166,7 @@ def _cluster(session: str, address: str) -> Iterator[tuple[Executor, Share]]:
             with suppress(Exception):  # The cluster may be what failed.
                 executor.shutdown(wait=False)
                 client.run(_dismiss, session, on_error="ignore")
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info

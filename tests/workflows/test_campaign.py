@@ -151,7 +151,8 @@ def test_the_command_runs_a_grid_and_writes_each_export(cli, db, tmp_path):
     rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     assert [float(row["gap"]) for row in rows] == [0, 0.5, 0.75]
     assert {run.seed for run in list_runs(db=db)} == {3, 7}
-    assert "input" in cli(*command, "--csv", missions / "four.yaml", status=2).stderr
+    for kept in (missions / "four.yaml", tmp_path / "runs.db"):
+        assert "input" in cli(*command, "--csv", kept, status=2).stderr
 
 
 def test_a_killed_campaign_resumes_with_nothing_lost_or_stored_twice(cli, db, tmp_path):

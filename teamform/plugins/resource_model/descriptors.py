@@ -53,9 +53,7 @@ ALGORITHMS = (
     Algorithm(
         name="shehory-kraus",
         code="A1",
-        summary=(
-            "Greedy set covering that favours large coalitions, with shared agents and prerequisites."
-        ),
+        summary=("Greedy covering that favours large coalitions, with overlap and prerequisites."),
         reference="Shehory and Kraus (1998)",
         run=f"{__package__}.shehory_kraus:solve",
         attributes=_USUAL
@@ -200,7 +198,7 @@ ALGORITHMS = (
         features=_COVERING,
         options=_SEARCH,
         guarantee=Guarantee(
-            "At least 1/(k+1) of the best utility of disjoint coalitions of at most k members.",
+            "At least 1/(k+1) of the best utility with disjoint coalitions of k at most.",
             _greedy_floor,
         ),
     ),
@@ -208,7 +206,7 @@ ALGORITHMS = (
         name="murdoch",
         code="A10",
         summary=(
-            "Auctions each task on arrival to the fittest idle robot, and again if that robot fails."
+            "Auctions each task on arrival to the fittest idle robot, and again on a failure."
         ),
         reference="Gerkey and Matarić (2002)",
         run=f"{__package__}.murdoch:solve",

@@ -87,7 +87,9 @@ ALGORITHMS = (
             _fraction(
                 "balance_weight", 0.5, "Balance's part in fault tolerance; size has the rest."
             ),
-            Option("size_rate", float, 0.5, "How fast fault tolerance grows with size.", minimum=0),
+            Option(
+                "size_rate", float, 0.5, "How fast fault tolerance grows with size.", minimum=1e-6
+            ),
         ),
     ),
     Algorithm(

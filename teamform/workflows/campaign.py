@@ -213,7 +213,7 @@ def _row(cell: _Cell, attempt: Attempt, plugins: Sequence[StrPath]) -> dict[str,
         "options": cell.entrant.settings,
         "plugins": [os.fspath(path) for path in plugins],
     }
-    result = json.loads(to_json(restored(attempt, instance.prepared, instance.mission)))
+    result = json.loads(to_json(restored(attempt, instance.prepared)))
     versions = {algorithm.name: algorithm.version}
     return run_row(
         "benchmark", instance.mission, instance.digest, options, cell.trial.seed, versions, result

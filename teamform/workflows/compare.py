@@ -14,6 +14,7 @@ from teamform.core.options import resolve_options
 from teamform.core.progress import Progress, silent
 from teamform.core.running import Attempt, judged
 from teamform.core.serialising import to_json
+from teamform.core.stopping import Stop
 from teamform.errors import TeamformError
 from teamform.files import StrPath
 from teamform.store.database import Database
@@ -55,13 +56,16 @@ def compare(
     catalogue = open_catalogue(db, plugins)
     chosen = choose_algorithms(catalogue.registry, algorithms)
     settings = resolve_options(chosen, options)
-    prepared = prepare(mission, catalogue, seed=seed, progress=progress)
+    prepared = prepare(mission, catalogue, seed=seed, stop=Stop(time_limit), progress=progress)
+    for task in prepared.sized.tasks:
+        if task.reason:
+            logger.warning("No algorithm can do %s: %s.", task.task, task.reason)
     trials = [Trial(a.name, prepared.mission, seed, settings[a.name], time_limit) for a in chosen]
     runs: list[Attempt] = []
     progress("Comparing", 0, len(trials))
     with closing(run_isolated(trials, plugins, workers=workers)) as attempts:
         for _, attempt in attempts:
-            runs.append(restored(attempt, prepared, mission))
+            runs.append(restored(attempt, prepared))
             progress("Comparing", len(runs), len(trials))
     required = sum(task.required for task in mission.tasks)
     result = Comparison(mission.name, mission.objective, required, _ranked(runs, mission.objective))
@@ -74,13 +78,13 @@ def compare(
     return replace(result, run_id=_store(catalogue.database, mission, chosen, given, seed, result))
 
 
-def restored(attempt: Attempt, prepared: Prepared, mission: Mission) -> Attempt:
+def restored(attempt: Attempt, prepared: Prepared) -> Attempt:
     """An attempt on the prepared mission, as the checker finds it on the mission itself."""
-    if attempt.plan is None or prepared.mission is mission:
+    if attempt.plan is None or prepared.mission is prepared.original:
         return attempt
     plan = prepared.restore(attempt.plan)
     outcome = Outcome(plan, attempt.messages, attempt.notes, attempt.details)
-    return judged(attempt.algorithm, mission, outcome, attempt.seconds, attempt.route)
+    return judged(attempt.algorithm, prepared.original, outcome, attempt.seconds, attempt.route)
 
 
 def _ranked(runs: Sequence[Attempt], objective: str) -> tuple[Attempt, ...]:

@@ -1,0 +1,101 @@
+"""What the report's figures share: scales, ticks, and labels that keep clear of each other."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+WIDTH = 1000  # Of every wide figure, in the units of its SVG.
+LETTER = 6.4  # About the width of one letter of a label.
+LINE = 13
+COLOURS = 8  # How many the stylesheet has.
+
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]  # Left, top, right, bottom.
+
+
+class Scale(NamedTuple):
+    """Maps the values from `low` to `high` onto the pixels from `start` to `end`."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def __call__(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.start + min(1.0, max(0.0, share)) * (self.end - self.start), 1)
+
+    def ticks(self, most: int = 12) -> list[tuple[float, str]]:
+        """Round values, each as its pixel and its text."""
+        step = round_step((self.high - self.low) / most)
+        decimals = max(0, -math.floor(math.log10(step)))
+        steps = range(math.ceil(self.low / step), math.floor(self.high / step + 1e-9) + 1)
+        return [(self(k * step), f"{k * step:,.{decimals}f}") for k in steps]
+
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 or 5 times a power of ten that is at least this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least * (1 - 1e-9))
+
+
+def text_width(text: str) -> float:
+    return LETTER * sum(1.8 if east_asian_width(c) in "WF" else 1 + c.isupper() / 4 for c in text)
+
+
+def fitted(text: str, width: float) -> str:
+    """The text, cut in the middle to fit, as names often differ only at the end. Or nothing."""
+    if text_width(text) <= width:
+        return text
+    for kept in range(min(len(text), int(width / LETTER)), 3, -1):
+        if text_width(short := f"{text[: kept // 2]}…{text[kept // 2 - kept :]}") <= width:
+            return short
+    return ""
+
+
+def fit_points(points: Sequence[Point], most_height: float) -> tuple[list[Point], float, float]:
+    """The points as pixels, north up and undistorted, with the height and the pixels to a unit."""
+    side, margin = 110, 44
+    xs, ys = zip(*points, strict=True)
+    across, up = max(xs) - min(xs), max(ys) - min(ys)
+    zoom = 1 / (max(across / (WIDTH - 2 * side), up / (most_height - 2 * margin), 1e-12))
+    left = (WIDTH - across * zoom) / 2
+    west, north = min(xs), max(ys)
+    pixels = [
+        (round(left + (x - west) * zoom, 1), round(margin + (north - y) * zoom, 1))
+        for x, y in points
+    ]
+    return pixels, round(up * zoom + 2 * margin), zoom
+
+
+def place_labels(
+    wanted: Iterable[tuple[Point, str]], marks: Iterable[Point], radius: float
+) -> list[Label]:
+    """Each text beside its point, where it covers no mark or earlier text, or else left out."""
+    taken: list[Box] = [(x - radius, y - radius, x + radius, y + radius) for x, y in marks]
+    labels, gap = [], radius + 3
+    for (x, y), whole in wanted:
+        width = text_width(text := fitted(whole, 220))
+        for left, top in (
+            (x + gap, y - LINE / 2),
+            (x - gap - width, y - LINE / 2),
+            (x - width / 2, y - gap - LINE),
+            (x - width / 2, y + gap),
+        ):
+            box = (left, top, left + width, top + LINE)
+            if left > 0 and box[2] < WIDTH and not any(_meet(box, other) for other in taken):
+                taken.append(box)
+                labels.append(Label(round(left + width / 2, 1), round(top + LINE / 2, 1), text))
+                break
+    return labels
+
+
+def _meet(a: Box, b: Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]

@@ -48,7 +48,7 @@ class Schema:
         return self.letters
 
 
-def parse_schema(text: str | int, rules: Mapping[str, int] | None = None) -> Schema:
+def parse_schema(text: str | int, rules: Mapping[str, int | str] | None = None) -> Schema:
     """Read a number from 1 to 10, or letters. `rules` adds or replaces joints: `{"AC": 2}`."""
     letters = _read_letters(text)
     own = _read_rules(rules or {})
@@ -59,6 +59,11 @@ def parse_schema(text: str | int, rules: Mapping[str, int] | None = None) -> Sch
                 f"standard rules; give a rule that says how many robots {pair} takes"
             )
     return Schema(letters, tuple(sorted(own.items())))
+
+
+def check_size(robots: int) -> None:
+    if not 1 <= robots <= MAX_ROBOTS:
+        raise InputError(f"a team has from 1 to {MAX_ROBOTS} robots, not {robots}")
 
 
 def _tidy(text: object) -> str:
@@ -82,13 +87,14 @@ def _read_letters(text: str | int) -> str:
     return letters
 
 
-def _read_rules(rules: Mapping[str, int]) -> dict[str, int]:
+def _read_rules(rules: Mapping[str, int | str]) -> dict[str, int]:
     own: dict[str, int] = {}
-    for name, robots in rules.items():
+    counts = {str(count): count for count in range(1, MAX_ROBOTS + 1)}
+    for name, given in rules.items():
         pair = "".join(sorted(_tidy(name)))
         if len(pair) != 2 or set(pair) - set(BLOCK_TYPES):
             raise InputError(f"joint rule {name!r} must name two block types, such as AC")
-        if type(robots) is not int or not 1 <= robots <= MAX_ROBOTS:
+        if (robots := counts.get(str(given))) is None:
             raise InputError(f"joint rule {name!r} must take from 1 to {MAX_ROBOTS} robots")
         if own.setdefault(pair, robots) != robots:
             raise InputError(f"joint {pair} has two rules; a rule holds in either order")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from numba import config
 from numpy.typing import ArrayLike, NDArray
 
-from teamform.core.construction import BLOCK_TYPES, MAX_ROBOTS, Schema
+from teamform.core.construction import BLOCK_TYPES, Schema, check_size
 from teamform.errors import InputError
 from teamform.simulation.engine import state
 from teamform.simulation.engine.lanes import aligned_zeros
@@ -46,7 +46,7 @@ def episode_seeds(
 
 
 class Outcomes(NamedTuple):
-    """What happened, by team and episode. The last two are also by the robot's place in its team."""
+    """What happened, by team and episode. The last two are also by robot."""
 
     blocks: NDArray[np.int64]
     steps: NDArray[np.int64]
@@ -59,7 +59,7 @@ class Arena:
     """A schema to build, and the world to build it in. `threads` never changes a result."""
 
     schema: Schema
-    world: World = World()  # noqa: RUF009 (it is frozen)
+    world: World = field(default_factory=World)
     threads: int | None = None
 
     def play(self, networks: Sequence[Network], teams: ArrayLike, seeds: ArrayLike) -> Outcomes:
@@ -105,8 +105,7 @@ class Arena:
 
     def records(self, robots: int) -> tuple[NDArray[np.void], NDArray[np.void]]:
         """The engine's memory for one episode at a time: one world, and its robots."""
-        if not 1 <= robots <= MAX_ROBOTS:
-            raise InputError(f"a team has from 1 to {MAX_ROBOTS} robots, not {robots}")
+        check_size(robots)
         worlds = aligned_zeros(1, state.WORLD)
         record, letters, world = worlds[0], self.schema.letters, self.world
         record["blocks"] = len(letters)

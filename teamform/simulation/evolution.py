@@ -1,7 +1,7 @@
 """Evolving a team: the contract of a team-size method, and the evaluation that all share."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Protocol
@@ -9,11 +9,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from teamform.core.construction import MAX_ROBOTS, Schema
+from teamform.core.construction import MAX_ROBOTS
 from teamform.errors import TeamformError
 from teamform.simulation.episodes import Arena, Outcomes, Purpose, episode_seeds, generator
 from teamform.simulation.network import Network
-from teamform.simulation.options import EvolutionOptions
+from teamform.simulation.options import Evaluation, World
+from teamform.simulation.recipe import Recipe
+from teamform.simulation.team import Team
 
 FINALISTS = 10
 FINAL_EPISODES = 20
@@ -33,7 +35,7 @@ class Trial:
 
 
 class Populations(Protocol):
-    """What a team-size method's code makes, when it is called with its options and a generator.
+    """What a team-size method's code makes, when it is called as `run(rng, **options)`.
 
     It holds one population for each seat in the team. teamform plays the episodes, so a method
     only breeds, and decides how many seats there are. All its randomness must come from the
@@ -44,7 +46,7 @@ class Populations(Protocol):
     def seats(self) -> Sequence[Sequence[Network]]:
         """This generation's controllers, by seat.
 
-        A seat may have up to `options.population`. Beyond 20 seats, so may all of them together.
+        A seat may have up to `Evaluation.population`. Beyond 20 seats, so may all of them together.
         """
 
     def breed(self, trial: Trial, rng: np.random.Generator) -> Sequence[Network]:
@@ -60,17 +62,12 @@ class Populations(Protocol):
 class Evolution:
     """One run of a method on a schema, a generation at a time."""
 
-    def __init__(
-        self,
-        method: Callable[[Any, np.random.Generator], Populations],
-        options: EvolutionOptions,
-        schema: Schema,
-        seed: int,
-        threads: int | None = None,
-    ) -> None:
-        self.options, self.seed = options, seed
-        self.arena = Arena(schema, options.world, threads)
-        self.populations = method(options, generator(seed, Purpose.BREEDING))
+    def __init__(self, recipe: Recipe, threads: int | None = None) -> None:
+        self.recipe, self.seed = recipe, recipe.seed
+        self.options = Evaluation.among(recipe.settings)
+        self.arena = Arena(recipe.schema, World.among(recipe.settings), threads)
+        rng = generator(recipe.seed, Purpose.BREEDING)
+        self.populations: Populations = recipe.method.load()(rng, **recipe.settings)
         self.generation = 0
         self.champions: deque[Sequence[Network]] = deque(maxlen=FINALISTS)
 
@@ -82,12 +79,21 @@ class Evolution:
         self.champions.append(self.populations.breed(trial, rng))
         return trial
 
-    def best_team(self) -> list[Network]:
-        """The best recent champion on fresh episodes, the smaller on a tie, fittest member first."""
+    def best_team(self) -> Team:
+        """The best recent champion on fresh episodes, or the smaller on a tie."""
         seeds = episode_seeds(FINAL_EPISODES, self.seed, Purpose.SELECTION)
         finals = [(team, self.arena.play_team(team, seeds)) for team in reversed(self.champions)]
         team, outcomes = max(finals, key=lambda final: (final[1].blocks.sum(), -len(final[0])))
-        return [team[seat] for seat in np.argsort(-outcomes.fitness.sum(axis=0), kind="stable")]
+        order = np.argsort(-outcomes.fitness.sum(axis=0), kind="stable")
+        return Team(
+            members=tuple(team[seat] for seat in order),
+            schema=self.recipe.schema,
+            world=self.arena.world,
+            method=self.recipe.method.name,
+            generations=self.generation,
+            seed=self.seed,
+            settings=self.recipe.settings,
+        )
 
     def _try_out(self, seats: Sequence[Sequence[Network]], rng: np.random.Generator) -> Trial:
         networks = list(chain.from_iterable(seats))

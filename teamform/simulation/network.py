@@ -31,6 +31,7 @@ class _Layout(NamedTuple):
     bands: NDArray[np.int64]  # A row for each band, with the fields of `state.BAND`.
     sources: NDArray[np.int64]  # The value that each row of weights multiplies.
     cells: NDArray[np.int64]  # Each link's place among the weights.
+    first_kept: int
     outputs: int
 
 
@@ -86,7 +87,8 @@ class Topology:
         sources[place] = keys & 0xFFFF
         bands = np.stack([ends[:-1:2], ends[1::2], ends[2::2]], axis=1)
         cells = place[row] * WIDTH + slot[target] % WIDTH
-        return _Layout(bands, sources, cells, state.NOW + outputs)
+        first_kept = (reads[reads >= state.BEFORE] - state.BEFORE).min(initial=outputs) // WIDTH
+        return _Layout(bands, sources, cells, int(first_kept), state.NOW + outputs)
 
 
 _INPUT_VALUES = np.concatenate(
@@ -117,17 +119,18 @@ class Network(NamedTuple):
         sources, targets = table[:, :2].T.astype(np.int64)
         return cls(Topology(tuple(layers), sources, targets), table[:, 2])
 
-    @property
-    def links(self) -> list[tuple[int, int, float]]:
+    def to_data(self) -> dict[str, Any]:
+        """The arguments of `from_links`."""
         columns = self.topology.sources, self.topology.targets, self.weights
-        return list(zip(*(column.tolist() for column in columns), strict=True))
+        links = zip(*(column.tolist() for column in columns), strict=True)
+        return {"layers": list(self.topology.layers), "links": list(links)}
 
 
 def pack(networks: Sequence[Network]) -> tuple[NDArray[np.void], tuple[Any, Any, Any]]:
     """The networks as the engine reads them: a `state.BRAIN` each, and the wiring of them all."""
     rows = sum(len(network.topology.layout.sources) for network in networks)
     weights = aligned_zeros(rows * WIDTH, np.float32)
-    brains: list[tuple[int, int, int]] = []
+    brains: list[tuple[int, ...]] = []
     bands, sources = [], []
     row = band = 0
     for topology, alike in groupby(networks, lambda network: network.topology):
@@ -138,7 +141,9 @@ def pack(networks: Sequence[Network]) -> tuple[NDArray[np.void], tuple[Any, Any,
         np.add.at(weights, (starts * WIDTH + layout.cells).ravel(), genes.astype("f4").ravel())
         bands.append((starts[:, None] + layout.bands).ravel())
         sources.append(np.tile(layout.sources, count))
-        brains += [(band + depth * copy, depth, layout.outputs) for copy in range(count)]
+        brains += [
+            (band + depth * copy, depth, layout.first_kept, layout.outputs) for copy in range(count)
+        ]
         row, band = row + count * height, band + count * depth
     packed_bands = np.concatenate(bands).astype(np.uint32).view(state.BAND)
     wiring = packed_bands, np.concatenate(sources).astype(np.uint16), weights

@@ -2,15 +2,16 @@
 
 import math
 from base64 import b64decode, b64encode
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from teamform.core.construction import MAX_ROBOTS
+from teamform.plugins.team_size.options import Breeding
 from teamform.simulation.controllers import FIXED_TOPOLOGY
 from teamform.simulation.evolution import Trial
 from teamform.simulation.network import Network
-from teamform.simulation.options import EvolutionOptions
 
 _GENES = len(FIXED_TOPOLOGY.sources)
 _CROSSOVER_POINTS = 3
@@ -24,8 +25,8 @@ class Cone2:
     Here the champion must have had one, and have failed to finish, in each of its episodes.
     """
 
-    def __init__(self, options: EvolutionOptions, rng: np.random.Generator) -> None:
-        self.options = options
+    def __init__(self, rng: np.random.Generator, **settings: Any) -> None:
+        self.options = options = Breeding(**settings)
         limit = options.initial_range
         self.populations = [rng.uniform(-limit, limit, (options.population, _GENES))]
 

@@ -16,7 +16,7 @@ from neat.stagnation import DefaultStagnation
 
 from teamform.core.construction import MAX_ROBOTS
 from teamform.plugins.team_size.neat_genome import Genome, genome_config
-from teamform.plugins.team_size.options import NeatOptions
+from teamform.plugins.team_size.options import NeatBreeding
 from teamform.simulation.evolution import Trial
 from teamform.simulation.network import OUTPUTS, Network
 
@@ -30,8 +30,8 @@ class Neat:
     The paper's rates of interspecies mating and of recurrent links have no setting in neat-python.
     """
 
-    def __init__(self, options: NeatOptions, rng: np.random.Generator) -> None:
-        self.options = options
+    def __init__(self, rng: np.random.Generator, **settings: Any) -> None:
+        self.options = options = NeatBreeding(**settings)
         self.generation = 0
         self.config = SimpleNamespace(genome_type=Genome, genome_config=genome_config(options))
         self.config.genome_config.node_indexer = count(OUTPUTS)

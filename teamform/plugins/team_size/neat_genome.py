@@ -6,12 +6,15 @@ would take longer to breed than the teams take to play.
 
 import math
 from collections import defaultdict
+from functools import cached_property
 from random import random, uniform
 from typing import Any, Self
 
+import numpy as np
 from neat.genome import DefaultGenome, DefaultGenomeConfig
+from numpy.typing import NDArray
 
-from teamform.plugins.team_size.options import NeatOptions
+from teamform.plugins.team_size.options import NeatBreeding
 from teamform.simulation.network import (
     BIAS,
     BLOCK_SENSORS,
@@ -100,21 +103,28 @@ class Genome(DefaultGenome):
             super().mutate_add_node(config)
 
     def distance(self, other: "Genome", config: Any) -> float:
-        mine, theirs = self.connections, other.connections
-        gaps = [
-            abs(gene.weight - theirs[key].weight) for key, gene in mine.items() if key in theirs
-        ]
-        unmatched = len(mine) + len(theirs) - 2 * len(gaps)
-        return (
-            config.compatibility_disjoint_coefficient * unmatched / max(len(mine), len(theirs))
-            # Every genome keeps the connections that it started with, so some always match.
-            + config.compatibility_weight_coefficient * math.fsum(gaps) / len(gaps)
+        (keys, weights), (other_keys, other_weights) = self._genes, other._genes
+        nearest = other_keys[:-1].searchsorted(keys)
+        # Every genome keeps the connections that it started with, so some always match.
+        gaps = (weights - other_weights[nearest])[keys == other_keys[nearest]]
+        unmatched = len(keys) + len(other_keys) - 2 * len(gaps)
+        return float(
+            config.compatibility_disjoint_coefficient * unmatched / max(len(keys), len(other_keys))
+            + config.compatibility_weight_coefficient * np.abs(gaps).sum() / len(gaps)
         )
+
+    @cached_property
+    def _genes(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """Connections as sorted numbers, and their weights. A genome is not changed once born."""
+        keys = np.array([(source << 32) + target for source, target in self.connections])
+        weights = np.array([gene.weight for gene in self.connections.values()])
+        order = keys.argsort()
+        return keys[order], weights[order]
 
     def network(self) -> Network:
         """The same function as neat-python's `RecurrentNetwork`, without the nodes that idle."""
         feeds = defaultdict(list)
-        for (source, target), gene in sorted(self.connections.items()):
+        for (source, target), gene in self.connections.items():
             if gene.enabled:
                 feeds[target].append((source, _STEEPNESS * gene.weight))
         number = {-1 - source: source for source in range(FIRST_NODE)}
@@ -144,7 +154,7 @@ class Genome(DefaultGenome):
         return genome
 
 
-def genome_config(options: NeatOptions) -> Any:
+def genome_config(options: NeatBreeding) -> Any:
     config = DefaultGenomeConfig(
         {
             "num_inputs": FIRST_NODE,

@@ -1,22 +1,26 @@
-"""The options that NEAT has beyond those of every team-size method."""
+"""The options of the bundled team-size methods."""
 
-from pydantic import Field
+from dataclasses import dataclass
 
-from teamform.simulation.options import EvolutionOptions
+from teamform.simulation.options import Evaluation, setting
 
 
-class NeatOptions(EvolutionOptions):
-    add_node: float = Field(0.2, ge=0, le=1, description="The chance that a child gains a node.")
-    add_connection: float = Field(0.3, ge=0, le=1, description="The same for a connection.")
-    unmatched_coefficient: float = Field(
-        2, ge=0, description="The weight of disjoint and excess genes in the distance."
-    )
-    weight_coefficient: float = Field(1, ge=0, description="That of the mean weight difference.")
-    threshold: float = Field(6, gt=0, description="The first compatibility threshold.")
-    threshold_step: float = Field(
-        0.3, gt=0, description="How far it moves in a generation, and its least value."
-    )
-    target_species: int = Field(10, ge=1, description="The number of species that it aims at.")
-    max_stagnation: int = Field(
-        15, ge=1, description="Generations that a species may go without improving."
-    )
+@dataclass(frozen=True)
+class Breeding(Evaluation):
+    elite: float = setting(0.2, 0.01, 1, "The share of a population that breeds.")
+    mutation_rate: float = setting(0.05, 0, 1, "The chance that a weight mutates.")
+    mutation_scale: float = setting(0.3, 0, 10, "The scale of a mutation's Cauchy step.")
+    mutation_range: float = setting(1, 0, 10, "The largest such step.")
+    initial_range: float = setting(1, 0.01, 10, "New weights lie between minus and plus this.")
+
+
+@dataclass(frozen=True)
+class NeatBreeding(Breeding):
+    add_node: float = setting(0.2, 0, 1, "The chance that a child gains a node.")
+    add_connection: float = setting(0.3, 0, 1, "The chance that a child gains a connection.")
+    unmatched_coefficient: float = setting(2, 0, 100, "What unmatched genes add to a distance.")
+    weight_coefficient: float = setting(1, 0, 100, "What unlike weights add to a distance.")
+    threshold: float = setting(6, 0.01, 100, "The first distance at which species split.")
+    threshold_step: float = setting(0.3, 0.01, 100, "Its move a generation, and its least value.")
+    target_species: int = setting(10, 1, 100, "The number of species that the threshold aims at.")
+    max_stagnation: int = setting(15, 1, 10**6, "Generations a species may go without improving.")

@@ -155,6 +155,7 @@ def _as_exponent(builder: Any, lanes: Any) -> Any:
 def _define_operator(symbol: Any, name: str) -> None:
     apply = _instruction(_LANES, _LANES, _LANES)(lambda builder, a, b: getattr(builder, name)(a, b))
 
+    # Not strict, which would have the lambdas repeat the annotations.
     @overload(symbol, strict=False, jit_options={"forceinline": True})
     def _(left: Any, right: Any) -> Any:
         if left == _LANES:
@@ -174,6 +175,17 @@ _LOG2_E = float(np.log2(np.e))
 _ROUNDER = 1.5 * 2**23 + 127
 # A polynomial for 2**x on [-0.5, 0.5], good to the precision of float32.
 _C1, _C2, _C3, _C4, _C5 = 0.69314686, 0.24022238, 0.05550893, 0.00967171, 0.00132187
+
+
+@inlined
+def put(array: Any, index: int, value: Any) -> None:
+    """`array[index] = value`, for an array that is about to be loaded as lanes.
+
+    A load stalls on a recent store of only some of its lanes, so this one writes them all.
+    Adding zero keeps LLVM from narrowing it again.
+    """
+    first = index & -WIDTH
+    store(array, first, with_lane(load(array, first), index - first, value) + 0)
 
 
 @inlined

@@ -14,11 +14,12 @@ from teamform.simulation.engine.lanes import (
     inner,
     larger,
     load,
+    put,
     spread,
     store,
     with_lane,
 )
-from teamform.simulation.engine.state import BIAS, DEMAND, NOTHING, ROBOT_KIND
+from teamform.simulation.engine.state import BIAS, DEMAND, MAX_BODIES, NOTHING, ROBOT_KIND
 from teamform.simulation.engine.thinking import forget, stride_along, think, wake
 
 _CENTRE = np.float32(0.5)
@@ -49,7 +50,7 @@ def begin(worlds: Any, robots: Any, brains: Any, team: Any, seed: Any) -> None:
     world = worlds[0]
     world.random, world.robots = seed, len(team)
     world.step = world.joined = world.visible = 0
-    world.waiting = world.last_joined = NOTHING
+    world.waiting = NOTHING
     for block in range(world.blocks):
         _scatter(world, block)
     for seat in range(world.robots):
@@ -96,11 +97,18 @@ def _act(world: Any, robots: Any, seat: Any, wiring: Any) -> None:
 
 @inlined
 def _in_range(world: Any, robot: Any) -> int:
-    near = 0
-    for first in range(0, world.blocks + world.robots, WIDTH):
-        dx, dy = load(world.x, first) - robot.x, load(world.y, first) - robot.y
-        near |= at_most(dx * dx + dy * dy, spread(world.reach * world.reach)) << first
+    near = _in_range_of_sixteen(world, robot, 0)
+    for first in range(WIDTH, MAX_BODIES, WIDTH):
+        if not world.visible >> first:
+            break
+        near |= _in_range_of_sixteen(world, robot, first) << first
     return near & world.visible
+
+
+@inlined
+def _in_range_of_sixteen(world: Any, robot: Any, first: int) -> int:
+    dx, dy = load(world.x, first) - robot.x, load(world.y, first) - robot.y
+    return at_most(dx * dx + dy * dy, spread(world.reach * world.reach))
 
 
 @inlined
@@ -202,13 +210,15 @@ def _join_or_wait(world: Any, robots: Any) -> None:
         return
     block = world.waiting
     reward = world.rewards[world.kind[block]] / (world.step - world.first_gripped[block] + 1)
+    world.structure[world.joined], world.joined_by[world.joined] = block, 0
     for seat in range(world.robots):
         forget(robots[seat])
         if robots[seat].held == block:
             robots[seat].held = NOTHING
             world.fitness[seat] += reward
+            world.joined_by[world.joined] |= 1 << seat
     world.visible &= ~(1 << block)
-    world.waiting, world.last_joined = NOTHING, block
+    world.waiting = NOTHING
     world.joined += 1
     _announce_demand(world)
 
@@ -250,10 +260,8 @@ def _show(world: Any, body: int, x: Any, y: Any) -> None:
 
 @inlined
 def _place(world: Any, body: int, x: Any, y: Any) -> None:
-    # Writing one value would stall the next robot, which reads all sixteen at once.
-    first, lane = body & -WIDTH, body & (WIDTH - 1)
-    store(world.x, first, with_lane(load(world.x, first), lane, x))
-    store(world.y, first, with_lane(load(world.y, first), lane, y))
+    put(world.x, body, x)
+    put(world.y, body, y)
 
 
 @inlined

@@ -24,8 +24,9 @@ ROWS_AT_ONCE = 4
 BAND = np.dtype([("start", "u4"), ("blind_end", "u4"), ("end", "u4")])
 """The rows of weights that feed sixteen nodes. Those from `blind_end` on read the sensors."""
 
-BRAIN = np.dtype([("first_band", "u4"), ("bands", "u4"), ("outputs", "u4")])
-"""Where a network's bands are, and where its three outputs are among the values."""
+_BRAIN = ("first_band", "u4"), ("bands", "u4"), ("first_kept", "u4"), ("outputs", "u4")
+BRAIN = np.dtype(list(_BRAIN))
+"""A network's bands, the first that a later step reads, and its outputs' place in the values."""
 
 
 def _record(*fields: tuple[object, ...]) -> np.dtype[np.void]:
@@ -40,6 +41,8 @@ WORLD = _record(
     ("values", "f4", NOW + MAX_BANDS * WIDTH),
     ("kind", "u1", MAX_BODIES),
     ("joints", "u1", MAX_BODIES),  # The robots that each place in the structure takes.
+    ("structure", "u1", MAX_BODIES),  # The block that was joined in each place.
+    ("joined_by", "u4", MAX_BODIES),  # The seats that held it, as bits.
     ("first_gripped", "i4", MAX_BODIES),
     ("rewards", "f8", 3),
     ("fitness", "f8", MAX_ROBOTS),
@@ -50,7 +53,6 @@ WORLD = _record(
     ("robots", "i8"),
     ("step", "i8"),
     ("joined", "i8"),
-    ("last_joined", "i8"),
     ("patience", "i8"),
     ("waiting", "i8"),  # The block for which help is called.
     ("holders", "i8"),
@@ -63,6 +65,7 @@ WORLD = _record(
 )
 
 # A robot remembers its last sixteen thoughts: what it sensed, its nodes, and what it decided.
+# `nodes` holds them band by band, and within a band thought by thought.
 ROBOT = _record(
     ("checksums", "f4", WIDTH),
     ("sensed", "f4", WIDTH * WIDTH),
@@ -73,9 +76,7 @@ ROBOT = _record(
     ("follower", "u1", WIDTH),
     ("thought", "u1"),
     ("looping", "?"),
-    ("first_band", "u4"),
-    ("bands", "u4"),
-    ("outputs", "u4"),
+    *_BRAIN,
     ("held", "i8"),
     ("x", "f4"),
     ("y", "f4"),

@@ -17,10 +17,10 @@ from teamform.simulation.engine.lanes import (
     inner,
     load,
     logistic,
+    put,
     spread,
     store,
     unequal,
-    with_lane,
 )
 from teamform.simulation.engine.state import BEFORE, NOW, ROWS_AT_ONCE
 
@@ -33,10 +33,11 @@ _EXACT_IN_FLOAT32 = 2**24 - 1
 @inner
 def wake(robot: Any, brain: Any) -> None:
     """Give the robot a network with every node at zero."""
-    robot.first_band, robot.bands, robot.outputs = brain.first_band, brain.bands, brain.outputs
+    robot.first_band, robot.bands = brain.first_band, brain.bands
+    robot.first_kept, robot.outputs = brain.first_kept, brain.outputs
     robot.thought = 0
     for band in range(robot.bands):
-        store(robot.nodes, band * WIDTH, spread(0))
+        store(robot.nodes, _kept(0, band), spread(0))
     forget(robot)
 
 
@@ -64,9 +65,8 @@ def think(world: Any, robot: Any, sensors: Lanes, wiring: Any) -> None:
 def _activate(values: Any, robot: Any, sensors: Lanes, wiring: Any) -> None:
     bands, sources, weights = wiring
     store(values, 0, sensors)
-    for band in range(robot.bands):
-        nodes = load(robot.nodes, (robot.thought * robot.bands + band) * WIDTH)
-        store(values, BEFORE + band * WIDTH, nodes)
+    for band in range(robot.first_kept, robot.bands):
+        store(values, BEFORE + band * WIDTH, load(robot.nodes, _kept(robot.thought, band)))
     seeing = unequal(sensors, spread(0))
     for band in range(robot.bands):
         rows = bands[np.uint32(robot.first_band + band)]
@@ -95,16 +95,15 @@ def _remember(world: Any, robot: Any, sensors: Lanes) -> None:
     robot.thought = thought
     store(robot.sensed, thought * WIDTH, sensors)
     total = 0
-    for band in range(robot.bands):
+    for band in range(robot.first_kept, robot.bands):
         nodes = load(world.values, NOW + band * WIDTH)
-        store(robot.nodes, (thought * robot.bands + band) * WIDTH, nodes)
+        store(robot.nodes, _kept(thought, band), nodes)
         total += checksum(nodes)
     _decide(world, robot, thought)
 
     mark = np.float32(total & _EXACT_IN_FLOAT32)
-    checksums = load(robot.checksums, 0)
-    alike = _ALL_LANES & ~unequal(checksums, spread(mark)) & ~(1 << thought)
-    store(robot.checksums, 0, with_lane(checksums, thought, mark))
+    alike = _ALL_LANES & ~unequal(load(robot.checksums, 0), spread(mark)) & ~(1 << thought)
+    put(robot.checksums, thought, mark)
     if alike and _same_nodes(robot, thought, trailing_zeros(alike)):
         robot.follower[thought] = robot.follower[trailing_zeros(alike)]
         robot.looping = True
@@ -113,12 +112,17 @@ def _remember(world: Any, robot: Any, sensors: Lanes) -> None:
 @inlined
 def _same_nodes(robot: Any, one: int, other: int) -> bool:
     differences = 0
-    for band in range(robot.bands):
+    for band in range(robot.first_kept, robot.bands):
         differences |= unequal(
-            load(robot.nodes, (one * robot.bands + band) * WIDTH),
-            load(robot.nodes, (other * robot.bands + band) * WIDTH),
+            load(robot.nodes, _kept(one, band)),
+            load(robot.nodes, _kept(other, band)),
         )
     return differences == 0
+
+
+@inlined
+def _kept(thought: int, band: int) -> int:
+    return (band * WIDTH + thought) * WIDTH
 
 
 @inlined

@@ -5,13 +5,13 @@ objective: utility
 
 places:
   dock: [0, 0]
-  clinic: [6, 20]
-  school: [14, 9]
-  care-home: [22, 19]
-  bridge: [25, 4]
-  farm: [38, 14]
-  substation: [33, 23]
-  levee: [12, -5]
+  clinic: [7, 14]
+  school: [17, 7]
+  care-home: [26, 15]
+  bridge: [29, 1]
+  farm: [44, 6]
+  substation: [38, 16]
+  levee: [13, -3]
 
 agents:
   # `count` makes boat-1, boat-2 and boat-3. In one task an agent fills one slot.

@@ -1,5 +1,7 @@
 """A plan as one self-contained page. What is past a figure's limit is counted, not drawn."""
 
+from collections.abc import Mapping
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from teamform.core.plan import Coalition, Member
@@ -56,6 +58,12 @@ def _part(member: Member) -> str:
     return listed([*filter(None, [member.service]), *gives])
 
 
+def _marks(shared: Mapping[str, str]) -> str:
+    """What a cluster's members have in common. What they all lack says less, so it comes last."""
+    telling = {name: value for name, value in shared.items() if value not in ("no", "none")}
+    return describe_values(dict(list((telling or shared).items())[:3]))
+
+
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("teamform.reports", "templates/report"),
@@ -71,7 +79,7 @@ def _environment() -> Environment:
         "percent": "{:.1%}".format,
         "belief": describe_belief,
         "part": _part,
-        "values": describe_values,
+        "marks": _marks,
     }
     environment.globals |= {
         "WIDTH": WIDTH,

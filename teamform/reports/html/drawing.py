@@ -37,6 +37,7 @@ class Scale(NamedTuple):
 class Label(NamedTuple):
     x: float
     y: float
+    anchor: str
     text: str
 
 
@@ -83,16 +84,16 @@ def place_labels(
     labels, gap = [], radius + 3
     for (x, y), whole in wanted:
         width = text_width(text := fitted(whole, 220))
-        for left, top in (
-            (x + gap, y - LINE / 2),
-            (x - gap - width, y - LINE / 2),
-            (x - width / 2, y - gap - LINE),
-            (x - width / 2, y + gap),
+        for left, top, anchor, at in (
+            (x - width / 2, y + gap, "middle", x),
+            (x - width / 2, y - gap - LINE, "middle", x),
+            (x + gap, y - LINE / 2, "start", x + gap),
+            (x - gap - width, y - LINE / 2, "end", x - gap),
         ):
             box = (left, top, left + width, top + LINE)
             if left > 0 and box[2] < WIDTH and not any(_meet(box, other) for other in taken):
                 taken.append(box)
-                labels.append(Label(round(left + width / 2, 1), round(top + LINE / 2, 1), text))
+                labels.append(Label(round(at, 1), round(top + LINE / 2, 1), anchor, text))
                 break
     return labels
 

@@ -57,7 +57,8 @@ def route_map(
     for task in placed[:MAX_TASKS]:
         here.setdefault(_flat(task.position), []).append(task)
     ways = [list(_legs(journey)) for journey in journeys]
-    homes = (p for j in journeys for p in (j.agent.position, j.agent.end_position))
+    homes = [p for j in journeys for p in (j.agent.position, j.agent.end_position)]
+    homes += [stay.task.end_position for journey in journeys for stay in journey.stays]
     bases = {_flat(position): position.place for position in homes if position}
     points = [*{*here, *bases, *(end for way in ways for leg in way for end in leg)}]
     if len(points) < 2:

@@ -70,7 +70,9 @@ class Slots:
         self._holders[service].setdefault(offers, []).append(agent)
 
 
-def staff(needed: Mapping[str, int], pool: Iterable[int], offers: Sequence[Offers]) -> Team | None:
+def staff(
+    needed: Mapping[str, int], pool: Iterable[int], offers: Sequence[Offers] | Mapping[int, Offers]
+) -> Team | None:
     """The first agents of the pool that fill the slots, or None if none do.
 
     The sets of agents that can be matched to slots form a matroid, so from a pool in order of

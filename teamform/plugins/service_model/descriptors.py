@@ -127,7 +127,7 @@ DESCENDING_AUCTION = Algorithm(
             "decrement",
             float,
             None,
-            "How far the price falls in a round. By default, a tenth of the least utility per slot.",
+            "The fall in price each round; by default, a tenth of the least utility per slot.",
             minimum=1e-12,
         ),
     ),

@@ -1,0 +1,48 @@
+"""The coalition that could do a task soonest, after all that a ledger already holds."""
+
+import numpy as np
+
+from teamform.core.mission import Mission
+from teamform.core.parts.arrays import Floats, Ints
+from teamform.core.parts.ledger import SLACK, Ledger
+from teamform.core.parts.staffing import members_of, staff, within_limit
+from teamform.core.plan import Coalition
+
+
+class Muster:
+    """Fills slots with the agents that arrive first. It keeps `assign` and the size limit."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.mission = ledger, ledger.mission
+        self.offers = [agent.services for agent in ledger.mission.agents]
+
+    def assigned(self, task: int) -> list[int]:
+        return [self.mission.agent_index[name] for name in self.mission.tasks[task].assign]
+
+    def soonest(self, t: int, agents: Ints, arrivals: Floats) -> Coalition | None:
+        """A coalition of these agents, given their row of `Ledger.arrivals`, if one is in time."""
+        ledger, mission, task = self.ledger, self.mission, self.mission.tasks[t]
+        order = arrivals.argsort(kind="stable")[: np.isfinite(arrivals).sum()]
+        arrival = dict(zip(agents[order].tolist(), arrivals[order].tolist(), strict=True))
+        assigned = dict.fromkeys(self.assigned(t))
+        while assigned.keys() <= arrival.keys():
+            team = staff(task.services, assigned | arrival if assigned else arrival, self.offers)
+            if team is None or not within_limit(mission, len(members := assigned | team)):
+                return None
+            start = max([float(ledger.opens[t]), *(arrival[agent] for agent in members)])
+            if (end := start + task.duration) > task.deadline + SLACK or end == np.inf:
+                return None
+            indices = np.array(list(members), dtype=np.intp)
+            leaving = indices[ledger.latest_ends(t, indices) + SLACK < end].tolist()
+            if not leaving:
+                times = (start, end) if mission.timed else (None, None)
+                return Coalition(task.id, members_of(mission, members), *times)
+            for agent in leaving:  # Its shift would end while it waited for the others.
+                del arrival[agent]
+        return None
+
+
+def net_utility(mission: Mission, coalition: Coalition) -> float:
+    """What a coalition earns, less its members' costs."""
+    wages = sum(mission.agent(member.agent).cost for member in coalition.members)
+    return mission.task(coalition.task).earns(coalition.span()[1]) - wages

@@ -1,0 +1,162 @@
+"""A17, coalition formation with look-ahead, after Ramchurn et al. (2010).
+
+Whenever agents are free, each open task gets the smallest coalition that finishes it in time. Its
+degree is the number of other tasks that could each still be done afterwards, and the task of the
+highest degree is allocated. The variant cfla2 is after Capezzuto, Tarapore & Ramchurn (2020).
+
+Guarantee: allocated tasks finish on time; none on how many they are.
+Cost: an allocation weighs a bounded number of tasks against a bounded number of others.
+Departures: time is real, and moves from event to event, with any number of allocations at each.
+A task with slots gets the agents that arrive first. Degrees count tasks by their utility, this
+one included, which changes nothing when utilities are equal. On a large mission, only the tasks
+that pay soonest are weighed, and only against the most urgent.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from teamform.core.contract import Outcome, Run
+from teamform.core.dispatch.worth import promise
+from teamform.core.parts.arrays import NOWHERE, Bools, Floats, Ints
+from teamform.core.parts.ledger import SLACK, Ledger
+from teamform.core.parts.mustering import Muster
+from teamform.core.parts.staffing import central_messages
+from teamform.core.plan import Coalition
+from teamform.plugins.service_model.workloads import smallest_crew
+
+WEIGHINGS = 1_500  # By default, the tasks that a whole run weighs, within the next bound.
+LEAST_BREADTH = 6
+CELLS = 16_000  # The pairs of a task and an agent that are examined at once.
+
+
+class Candidate(NamedTuple):
+    task: int
+    coalition: Coalition
+    end: float
+
+
+def solve(run: Run, *, variant: str, breadth: int | None) -> Outcome:
+    share = int(WEIGHINGS * run.effort / (len(run.mission.tasks) or 1))
+    planner = _Planner(run, variant, breadth or max(LEAST_BREADTH, share))
+    ledger, now = planner.ledger, 0.0
+    while now < np.inf and planner.pending.any() and not run.stop():
+        planner.allocate(now)
+        times = np.concatenate([ledger.free_at, ledger.opens[planner.pending]])
+        now = float(times[times > now].min(initial=np.inf))
+    plan = ledger.plan()
+    return Outcome(plan, central_messages(run.mission, plan))
+
+
+class _Planner:
+    def __init__(self, run: Run, variant: str, breadth: int) -> None:
+        self.run, self.mission, self.variant, self.breadth = run, run.mission, variant, breadth
+        self.ledger = ledger = Ledger(run.mission)
+        self.muster, arrays = Muster(ledger), ledger.arrays
+        self.workload, self.rate = arrays.of_tasks("workload"), arrays.of_agents("rate")
+        self.worth = arrays.of_tasks("utility") + promise(run.mission)
+        self.offers, self.needs = arrays.offers.astype(float), (arrays.slots > 0).astype(float)
+        self.slots = arrays.slots * (self.workload == 0)[:, None]
+        self.urgency = np.lexsort((-self.worth, ledger.deadline))
+        self.pending = np.ones(len(run.mission.tasks), dtype=bool)
+
+    def allocate(self, now: float) -> None:
+        """Allocate tasks, one at a time, until the agents that are free now can do no more."""
+        ledger, refused = self.ledger, np.zeros_like(self.pending)
+        self.pending &= now + ledger.duration <= ledger.deadline + SLACK
+        while not self.run.stop():
+            free = np.flatnonzero(ledger.free_at <= now)
+            ready = self.pending & ~refused & (ledger.opens <= now)
+            supply = self.offers[free].sum(axis=0)
+            ready &= (self.slots <= supply).all(axis=1)
+            ready &= (self.needs @ supply > 0) | ~self.needs.any(axis=1)
+            tasks = self.urgency[ready[self.urgency]][: max(1, CELLS // (len(free) or 1))]
+            if not len(tasks):
+                return
+            if candidates := self._candidates(tasks, free, now, refused):
+                best = self._highest_degree(candidates, now)
+                ledger.commit(best.coalition)
+                self.pending[best.task] = False
+
+    def _candidates(self, tasks: Ints, free: Ints, now: float, refused: Bools) -> list[Candidate]:
+        """The coalitions of the tasks that pay soonest. Those that have none are marked refused."""
+        ledger = self.ledger
+        arrivals, capable = ledger.arrivals(tasks, free), self._capable(tasks, free)
+        starts = np.maximum(arrivals, ledger.opens[tasks, None])
+        possible = self._feasible(tasks, free, starts, capable)
+        refused[tasks[~possible]] = True
+        first = np.where(capable, starts, np.inf).min(axis=1, initial=np.inf)
+        busy = ledger.duration[tasks] + self.workload[tasks] / (self.rate.max(initial=0.0) or 1.0)
+        order = np.argsort(self._delay(tasks, first + busy, now), kind="stable")
+        candidates: list[Candidate] = []
+        for k in order[possible[order]].tolist():
+            t = int(tasks[k])
+            if self.workload[t]:
+                coalition = smallest_crew(
+                    self.muster, t, free, starts[k], self.rate[free] * capable[k]
+                )
+            else:
+                coalition = self.muster.soonest(t, free, arrivals[k])
+            if coalition is None or self._wages(coalition) > self.worth[t]:
+                refused[t] = True
+                continue
+            candidates.append(Candidate(t, coalition, coalition.span()[1]))
+            if len(candidates) == self.breadth or self.run.stop():
+                break
+        return candidates
+
+    def _highest_degree(self, candidates: list[Candidate], now: float) -> Candidate:
+        if len(candidates) == 1:
+            return candidates[0]
+        ledger, sites = self.ledger, self.ledger.sites
+        agents = np.arange(len(ledger.free_at))
+        known = self.pending & np.isfinite(ledger.opens)
+        urgent = self.urgency[known[self.urgency]][: CELLS // 2 // (len(agents) or 1)]
+        others = np.union1d(urgent, [candidate.task for candidate in candidates])
+        targets, capable = sites.task_start[others, None], self._capable(others, agents)
+        trips = sites.travel(agents, ledger.site, targets)
+
+        def rank(candidate: Candidate) -> tuple[float, ...]:
+            t, coalition, end = candidate
+            members = np.array([self.mission.agent_index[a] for a in coalition.agents], np.intp)
+            arrivals = trips + np.where(ledger.free_at <= end, end, np.inf)
+            if not self.mission.timed:
+                arrivals[:, members] = np.inf
+            elif sites.task_end[t] != NOWHERE:
+                arrivals[:, members] = end + sites.travel(members, sites.task_end[t], targets)
+            starts = np.maximum(arrivals, ledger.opens[others, None])
+            doable = self._feasible(others, agents, starts, capable) & (others != t)
+            degree = self.worth[t] + self._weights(t, others) @ doable
+            return -float(f"{degree:.12g}"), self._delay(t, end, now), ledger.deadline[t], t
+
+        return min(candidates, key=rank)
+
+    def _weights(self, t: int, others: Ints) -> Floats:
+        if self.variant == "cfla":
+            return self.worth[others]
+        size = self.workload + self.ledger.duration
+        lightness = 2 - (size[others] - size.min()) / np.ptp(size) if np.ptp(size) else 1.0
+        later = self.ledger.deadline[others] >= self.ledger.deadline[t]
+        return self.worth[others] * lightness * later
+
+    def _feasible(self, tasks: Ints, agents: Ints, starts: Floats, capable: Bools) -> Bools:
+        """Whether all these agents, from these starts on, would be enough for each task."""
+        # Finite, so that an agent that never arrives has no time to spare even without a deadline.
+        latest = np.minimum(self.ledger.deadline[tasks] - self.ledger.duration[tasks], 1e100)
+        spare = latest[:, None] + SLACK - starts
+        enough = (self.slots[tasks] <= (spare >= 0) @ self.offers[agents]).all(axis=1)
+        if self.workload.any():
+            enough &= (np.maximum(spare, 0) * capable) @ self.rate[agents] >= self.workload[tasks]
+        return enough
+
+    def _capable(self, tasks: Ints, agents: Ints) -> Bools:
+        """[task, agent]: the agent offers a service that the task needs, or it names none."""
+        needs = self.needs[tasks]
+        return (needs @ self.offers[agents].T > 0) | ~needs.any(axis=1, keepdims=True)
+
+    def _delay(self, tasks: Ints | int, ends: Floats | float, now: float) -> Floats:
+        """The time to the end for each unit of utility."""
+        return (np.maximum(ends - now, 0) + SLACK) / (self.worth[tasks] + SLACK)
+
+    def _wages(self, coalition: Coalition) -> float:
+        return sum(self.mission.agent(name).cost for name in coalition.agents)

@@ -1,0 +1,87 @@
+"""A16, COCOA, after Koes, Nourbakhsh & Sycara (2005).
+
+A greedy schedule comes first. A mixed-integer linear programme then improves it over a growing
+horizon: the number of tasks that each agent may take on. It can be stopped at any time, and its
+details give a bound on the utility of any plan.
+
+Guarantee: never worse than the greedy schedule. Optimal if the last horizon is solved, on a mission
+with no overlap, travel tables or deliveries, where every task has a position or none does.
+Cost: exponential in the worst case, so the number of nodes is limited.
+Departures: rewards follow the mission's utilities, `decay` and costs. Tasks are ordered pair by
+pair, not by their places in a schedule, and one agent fills one slot. The horizon goes from 1 to 2
+and then to every task.
+"""
+
+import numpy as np
+
+from teamform.core.contract import Outcome, Run
+from teamform.core.dispatch.worth import promise
+from teamform.core.feasibility import Feasibility
+from teamform.core.mission import TOLERANCE, Mission
+from teamform.core.parts.ledger import Ledger
+from teamform.core.parts.mustering import Muster, net_utility
+from teamform.core.parts.staffing import central_messages
+from teamform.core.plan import Coalition, Plan
+from teamform.plugins.service_model.cocoa_programme import Programme
+
+NODE_ROWS = 60_000  # By default, a horizon's nodes times the programme's rows.
+
+
+def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
+    mission, feasibility = run.mission, Feasibility(run.mission)
+    ends = feasibility.earliest_end.tolist()
+    bound = sum(
+        task.earns(end) for task, end in zip(mission.tasks, ends, strict=True) if end < np.inf
+    )
+    best = max(_greedy(run), Plan(), key=lambda plan: _utility(mission, plan))
+    greedy = _utility(mission, best)
+
+    if greedy < bound - TOLERANCE and not run.stop():
+        programme = Programme(feasibility)
+        nodes = nodes or max(1, int(NODE_ROWS * run.effort / programme.rows))
+        full = len(mission.tasks) if mission.timed else 1
+        for horizon in sorted({1, min(2, full), full}):
+            if run.stop() or _utility(mission, best) >= bound - TOLERANCE:
+                break
+            stop = run.stop.share(1.0 if horizon == full else 0.25)
+            schedule, proved = programme.solve(horizon, best, nodes, stop)
+            best = max(best, _earliest(mission, schedule), key=lambda p: _utility(mission, p))
+            if horizon == full and programme.is_exact:
+                bound = min(bound, proved)
+    details = {"greedy": greedy, "bound": max(bound, _utility(mission, best))}
+    return Outcome(best, central_messages(mission, best), details=details)
+
+
+def _greedy(run: Run) -> Plan:
+    """Append the task that earns most, with the agents that arrive first, until none fits."""
+    mission, ledger = run.mission, Ledger(run.mission)
+    muster, ahead, agents = Muster(ledger), promise(mission), np.arange(len(mission.agents))
+
+    def merit(coalition: Coalition) -> tuple[float, float]:
+        return net_utility(mission, coalition), -coalition.span()[1]
+
+    while not run.stop():
+        tasks = np.flatnonzero(~ledger.done & np.isfinite(ledger.opens))
+        options = [
+            coalition
+            for t, arrivals in zip(tasks.tolist(), ledger.arrivals(tasks, agents), strict=True)
+            if (coalition := muster.soonest(t, agents, arrivals))
+            and net_utility(mission, coalition) + ahead[t] >= 0
+        ]
+        if not options:
+            break
+        ledger.commit(max(options, key=merit))
+    return ledger.plan()
+
+
+def _earliest(mission: Mission, schedule: list[Coalition]) -> Plan:
+    """The coalitions in this order, each as early as it can be: exact times, free of rounding."""
+    ledger = Ledger(mission)
+    for task, members, *_ in schedule:
+        if coalition := ledger.schedule(mission.task_index[task], members):
+            ledger.commit(coalition)
+    return ledger.plan()
+
+
+def _utility(mission: Mission, plan: Plan) -> float:
+    return round(sum(net_utility(mission, coalition) for coalition in plan.coalitions), 9)

@@ -1,0 +1,151 @@
+"""A3, RACHNA, after Vig & Adams (2006).
+
+Tasks bid for agents, with their utility as the budget. A task wins the cheapest team that it can
+afford, by raising its members' salaries, and a task that loses a member is dissolved and bids
+again. Running coalitions start as winners, and those that may not be preempted are off the
+market. An agent's `extra: {rachna: {salary: 3}}` carries its salary over from an earlier run.
+
+Guarantee: none on utility. With n agents, m tasks and a top utility of U, there are at most
+m + nU/increment wins.
+Cost: a matching for each bid.
+Departures: an agent's price includes its cost. By default a bidder's increment is a share of its
+own budget, so that the length of a bidding war does not depend on the spread of utilities; and as
+salaries never fall, a closing round hires the agents that have been priced out of all work.
+Setting `increment` gives the plain auction.
+"""
+
+import heapq
+from bisect import bisect_left, insort
+from collections.abc import Iterable
+
+from teamform.core.contract import Outcome, Run
+from teamform.core.fields import Amount, Section
+from teamform.core.parts.extras import read_extra
+from teamform.core.parts.staffing import Roster, Team, by_utility, running_teams
+from teamform.plugins.service_model.matching import hire_greedily
+
+MOST_RAISES, FEWEST_RAISES = 10, 3  # How many default increments make up a budget.
+SLOT_BIDS = 200_000  # The default length of a bidding war, in slots that are bid for.
+
+
+class Employment(Section):
+    salary: Amount = 0.0
+
+
+def solve(run: Run, *, increment: float | None, max_bids: int | None) -> Outcome:
+    tasks = run.mission.tasks
+    slots = sum(min(task.slots, len(run.mission.agents)) for task in tasks) or 1
+    raises = max(FEWEST_RAISES, min(MOST_RAISES, run.effort * SLOT_BIDS // (10 * slots)))
+    market = _Market(run, [increment or task.utility / task.slots / raises for task in tasks])
+    settled = market.trade(max_bids or len(tasks) * (FEWEST_RAISES + SLOT_BIDS // slots))
+    roster = market.roster
+    for task, team in market.teams.items():
+        roster.commit(task, team)
+    if increment is None or not settled:
+        market.close()
+    notes = () if settled or run.stop() else ("the bidding was cut short (max_bids)",)
+    salaries = {a.id: x for a, x in zip(run.mission.agents, market.salary, strict=True) if x}
+    details = {"rounds": market.rounds, "wins": market.wins, "salaries": salaries}
+    return Outcome(roster.plan(), market.messages, notes, details)
+
+
+class _Market:
+    def __init__(self, run: Run, increments: list[float]) -> None:
+        self.run, self.tasks, self.increments = run, run.mission.tasks, increments
+        self.roster = roster = Roster(run)
+        carried = (read_extra(Employment, "rachna", agent) for agent in run.mission.agents)
+        self.salary = [employment.salary if employment else 0.0 for employment in carried]
+        self.teams: dict[int, Team] = {}
+        self.employer: dict[int, int] = {}  # Each agent's latest, even if that was dissolved.
+        self.former: dict[int, Team] = {}  # Each task's latest team.
+        self.employed = [False] * len(self.salary)
+        self.messages = self.wins = self.rounds = 0
+        for task, team in running_teams(run).items():
+            if self.tasks[task].preemptible:
+                self.teams[task] = self.former[task] = team
+                for agent in team:
+                    self.employer[agent], self.employed[agent] = task, True
+            else:
+                roster.commit(task, team)
+        # Each service agent's list of its agents, cheapest first.
+        self.lists: dict[str, list[tuple[float, bool, int]]] = {s: [] for s in run.mission.services}
+        self.listed = [[self.lists[s] for s in own if s in self.lists] for own in roster.offers]
+        for entry in sorted(map(self._entry, range(len(self.salary)))):
+            for entries in self.listed[entry[2]]:
+                entries.append(entry)
+
+    def trade(self, max_bids: int) -> bool:
+        """Hold rounds until one has no win, and say whether it came to that."""
+        order = [t for t in by_utility(self.run.mission) if t not in self.roster.teams]
+        turn = {task: k for k, task in enumerate(order)}
+        waiting = [(1, turn[task]) for task in order if task not in self.teams]
+        priced_out, self.rounds = [], 1
+        for _ in range(max_bids):
+            if not waiting or self.run.stop():
+                break
+            now, k = heapq.heappop(waiting)
+            self.messages += 2 * len(self.tasks[order[k]].services)
+            if team := self._bid(order[k]):
+                self.rounds = now + 1
+                for loser in self._award(order[k], team):
+                    heapq.heappush(waiting, (now + (turn[loser] < k), turn[loser]))
+            else:
+                priced_out.append((now, self.tasks[order[k]]))
+        # Prices never fall, so these tasks' later queries need counting but no answers.
+        self.messages += sum(2 * len(t.services) * (self.rounds - since) for since, t in priced_out)
+        return not waiting
+
+    def close(self) -> None:
+        """Let the tasks without a team hire idle agents, whatever salaries those last had."""
+        hire_greedily(self.roster)
+        for task, team in self.roster.teams.items():
+            if task not in self.teams and self.tasks[task].preemptible:
+                self.messages += 3 * len(self.tasks[task].services) + 2 * len(team)
+
+    def _bid(self, task: int) -> Team | None:
+        """The task's cheapest team, if it can afford that."""
+        if not self.increments[task] or not self.roster.may_staff(task):
+            return None
+        costs, employed = self.roster.costs, self.employed
+        prices = {agent: self._offer(task, agent) + costs[agent] for agent in self._quoted(task)}
+        team = self.roster.staff(task, sorted(prices, key=lambda i: (prices[i], employed[i])))
+        budget = self.tasks[task].utility * (1 + 1e-12)  # Sums of increments are rounded.
+        return team if team and sum(prices[agent] for agent in team) <= budget else None
+
+    def _quoted(self, task: int) -> Iterable[int]:
+        if not self.roster.is_open_to_all(task):
+            return self.run.pool(task)
+        needed, k = self.tasks[task].services, self.tasks[task].slots
+        cheapest = {entry[2] for service in needed for entry in self.lists[service][:k]}
+        return sorted(cheapest.union(self.former.get(task, ())))
+
+    def _offer(self, task: int, agent: int) -> float:
+        """The salary that wins the agent: its latest employer need not raise it."""
+        loyal = self.employer.get(agent) == task
+        return self.salary[agent] + (0.0 if loyal else self.increments[task])
+
+    def _award(self, task: int, team: Team) -> set[int]:
+        """Hire the team, and return the tasks that are dissolved for it."""
+        losers = {self.employer[agent] for agent in team if self.employed[agent]}
+        released = [i for loser in losers for i in self.teams.pop(loser) if i not in team]
+        for agent in released:
+            self._relist(agent, self.salary[agent], employed=False)
+        for agent in team:
+            self._relist(agent, self._offer(task, agent), employed=True)
+            self.employer[agent] = task
+            self.messages += 2 + len(self.listed[agent])
+        self.teams[task] = self.former[task] = team
+        self.wins += 1
+        self.messages += len(self.tasks[task].services) + len(losers) + len(released)
+        return losers
+
+    def _entry(self, agent: int) -> tuple[float, bool, int]:
+        return self.salary[agent] + self.roster.costs[agent], self.employed[agent], agent
+
+    def _relist(self, agent: int, salary: float, *, employed: bool) -> None:
+        old = self._entry(agent)
+        self.salary[agent], self.employed[agent] = salary, employed
+        new = self._entry(agent)
+        for entries in self.listed[agent]:
+            del entries[bisect_left(entries, old)]
+            insort(entries, new)

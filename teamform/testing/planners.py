@@ -132,6 +132,11 @@ def proves_only_what_is_true(plugin: Optimizer) -> None:
             case.require(is_best or not bound.optimal, fault)
 
 
+def sample_plans(plugin: Planner) -> dict[str, str]:
+    """Its plans for some missions, as JSON, to compare with those made in another process."""
+    return {case.source: to_json(result.plan) for case, result in _runs(plugin, _varied(plugin))}
+
+
 class _StopAfter(Stop):
     """Time runs out once it has been asked so often."""
 

@@ -8,14 +8,15 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Literal
+from typing import Any, Literal
 
 from teamform.core.contract import Plugin, TeamSizeMethod
 from teamform.core.loader import load_plugins
 from teamform.core.progress import Progress, silent
 from teamform.errors import InputError, TeamformError, fold
 from teamform.files import StrPath, write_atomically
-from teamform.testing.conformance import Check, checks_for
+from teamform.testing.conformance import checks_for
+from teamform.testing.planners import Planner, sample_plans
 from teamform.workflows.isolation import check_time_limit
 from teamform.workflows.workers import IMPORT_SECONDS, allow, run_jobs
 
@@ -96,7 +97,24 @@ def check_conformance(
             progress(f"Checking {plugin.name}", count, len(jobs))
             if status == "timeout":
                 break
+    if isinstance(plugin, Planner) and all(result.status == "ok" for result in results):
+        results.append(_compare_processes(plugin.name, tuple(plugins), time_limit or usual))
     return Conformance(plugin.name, all(r.status == "ok" for r in results), tuple(results))
+
+
+def _compare_processes(name: str, plugins: tuple[StrPath, ...], limit: float) -> Checked:
+    """The one check that takes two processes, as each orders sets of strings in its own way."""
+    check, samples = "repeats_in_another_process", []
+    for _ in range(2):
+        [done] = run_jobs(_sample, [(name, plugins, limit)], limit=IMPORT_SECONDS, workers=1)
+        if done.value is None:
+            return Checked(check, done.status, done.reason)
+        samples.append(done.value)
+    for source, plan in samples[0].items():
+        if plan != samples[1].get(source):
+            fault = f"two processes differ with one seed; does it iterate over a set? On {source}"
+            return Checked(check, "failed", fault)
+    return Checked(check, "ok")
 
 
 def _find(name: str, plugins: Sequence[StrPath]) -> Plugin:
@@ -109,16 +127,21 @@ def _find(name: str, plugins: Sequence[StrPath]) -> Plugin:
 
 
 @cache
-def _checks(name: str, plugins: tuple[StrPath, ...]) -> list[Check]:
+def _loaded(name: str, plugins: tuple[StrPath, ...]) -> Any:
     plugin = _find(name, plugins)
     plugin.load()
-    return checks_for(plugin)
+    return plugin
+
+
+def _sample(name: str, plugins: tuple[StrPath, ...], limit: float) -> dict[str, str]:
+    plugin = _loaded(name, plugins)
+    allow(limit)
+    return sample_plans(plugin)
 
 
 def _run_check(name: str, plugins: tuple[StrPath, ...], index: int, limit: float) -> str | None:
     """In a worker: the fault that one check finds, if any."""
-    allow(IMPORT_SECONDS)
-    check = _checks(name, plugins)[index]
+    check = checks_for(_loaded(name, plugins))[index]
     allow(limit)
     try:
         check()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from teamform.errors import InputError
-from teamform.workflows.plugins import new_plugin
+from teamform.workflows.plugins import check_conformance, new_plugin
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "writing-a-plugin.md"
 MISSION = {
@@ -70,3 +70,12 @@ def test_a_plugin_that_hangs_or_raises_fails_its_test(cli, tmp_path, fault, stat
     result = json.loads(cli("plugins", "test", "faulty", *options, status=1).stdout)
     assert not result["passed"]
     assert {check["status"] for check in result["checks"]} - {"skipped"} == {status}
+
+
+def test_a_plan_that_depends_on_the_order_of_a_set_is_caught(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    module = new_plugin("hashed", tmp_path).module
+    by_hash = "in sorted(candidates, key=lambda agent: hash(agent.id)):"
+    module.write_text(module.read_text().replace("in candidates:", by_hash))
+    checks = check_conformance("hashed", plugins=[module]).checks
+    assert [c.check for c in checks if c.status != "ok"] == ["repeats_in_another_process"]

@@ -46,7 +46,8 @@ def journeys(mission: Mission, plan: Plan) -> list[Journey]:
     rest = remainder(mission)
     past = itineraries(mission, [c for c in plan.coalitions if c.task not in rest.task_index])
     future = itineraries(mission, [c for c in plan.coalitions if c.task in rest.task_index])
-    found, room = [], MAX_STAYS
+    found: list[Journey] = []
+    room = MAX_STAYS
     for name in sorted({*past, *future}, key=mission.agent_index.__getitem__)[:MAX_AGENTS]:
         before, after = past.get(name, []), future.get(name, [])
         if (room := room - len(before) - len(after)) < 0 and found:

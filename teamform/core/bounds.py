@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from heapq import nlargest
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from teamform.core.parts.arrays import Bools, Floats
 from teamform.core.parts.pools import MAX_PAIRS, approaches, fewest_givers, pools
 from teamform.core.plan import Score
 
-# The work that is due by a time must fit before it. These quantiles of the deadlines are tried.
-HORIZONS = (0.15, 0.4, 0.7, 0.9, 1.0)
+# The work that must fall within a period has to fit in it. Periods run between these quantiles
+# of the tasks' earliest starts and deadlines, and the most overloaded are kept.
+QUANTILES = (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0)
+MAX_PERIOD_ROWS = 48
 
 
 class Bounds:
@@ -89,24 +92,35 @@ class Bounds:
             for pool in self._pools
             if not pool.renewable
         ]
-        for due, hours in self._horizons():
-            rows += [
-                (pool.demand * self._spans * due, pool.supply @ (hours + slack) + slack)
-                for pool in self._pools
-                if pool.renewable
-            ]
+        renewable = [pool for pool in self._pools if pool.renewable]
+        candidates = [
+            (pool.demand, overlaps, pool.supply @ (hours + slack) + slack)
+            for overlaps, hours in self._periods()
+            for pool in renewable
+        ]
+        tightest = nlargest(MAX_PERIOD_ROWS, candidates, key=lambda c: c[0] @ c[1] / c[2])
+        rows += [(demand * overlaps, capacity) for demand, overlaps, capacity in tightest]
         weights = np.array([weights for weights, _ in rows]).reshape(len(rows), len(self._ends))
         return weights, np.array([capacity for _, capacity in rows])
 
-    def _horizons(self) -> Iterator[tuple[Bools, Floats]]:
-        """Sets of tasks that must end by some time, with each agent's hours until then."""
+    def _periods(self) -> Iterator[tuple[Floats, Floats]]:
+        """For some periods: the time that each task must take in it, and each agent's hours."""
         if self._mission.features.isdisjoint({Feature.WINDOWS, Feature.SHIFTS}):
             return
         available, until = map(self._arrays.of_agents, ("available", "until"))
         latest = np.minimum(self._arrays.of_tasks("deadline"), until.max(initial=0.0))
-        if len(limited := latest[self._doable & np.isfinite(latest)]):
-            for horizon in np.unique(np.quantile(limited, HORIZONS, method="higher")):
-                yield latest <= horizon, np.maximum(0.0, np.minimum(until, horizon) - available)
+        if not (limited := self._doable & np.isfinite(latest)).any():
+            return
+        spans, works = self._spans * self._doable, self._arrays.of_tasks("workload") > 0
+        firsts = np.quantile((self._ends - spans)[limited], QUANTILES[1:-1])
+        for last in np.unique(np.quantile(latest[limited], QUANTILES, method="higher")):
+            for first in np.unique([0.0, *firsts[(firsts > 0) & (firsts < last)]]):
+                inside = np.minimum(self._ends - first, last - (latest - spans))
+                overlaps = np.clip(inside, 0.0, np.minimum(spans, last - first))
+                # Many members can do a workload in any part of its window.
+                overlaps[works] = (spans * (latest <= last) * (first == 0))[works]
+                hours = np.minimum(until, last) - np.maximum(available, first)
+                yield overlaps, np.maximum(0.0, hours)
 
     @cached_property
     def _spans(self) -> Floats:
@@ -141,11 +155,11 @@ class Bounds:
         for held, needs in zip(arrays.holdings.T, arrays.needs.T, strict=True):
             amounts, fees = held[held > 0], costs[held > 0]
             order = np.argsort(fees / amounts)
-            sums = (np.cumsum([0.0, *column[order]]) for column in (amounts, fees))
+            bought, paid = (np.cumsum([0.0, *column[order]]) for column in (amounts, fees))
             by_count = _cheapest(fees, fewest_givers(held, needs))
-            prices = np.max([prices, by_count, np.interp(needs - TOLERANCE, *sums)], axis=0)
+            prices = np.max([prices, by_count, np.interp(needs - TOLERANCE, bought, paid)], axis=0)
         assigned = [sum(mission.agent(name).cost for name in t.assign) for t in mission.tasks]
-        prices = np.max([prices, works * costs.min(), assigned], axis=0)
+        prices = np.max([prices, works * costs.min(), np.array(assigned)], axis=0)
         return np.ceil(prices - TOLERANCE) if _whole(costs) else prices
 
     def _least(self, values: Floats, forced: Bools, tasks: int) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import config
@@ -75,7 +75,7 @@ class Arena:
         all_seeds = np.broadcast_to(np.asarray(seeds, np.uint64), shape).flatten()
         lineups = lineups.repeat(shape[1], axis=0)
         total = len(lineups)
-        out = (
+        out: tuple[Any, ...] = (
             np.zeros(total, np.int64),
             np.zeros(total, np.int64),
             np.zeros((total, size)),

@@ -9,7 +9,8 @@ from teamform.core.contract import TeamSizeMethod
 from teamform.core.options import resolve_options
 from teamform.errors import InputError
 
-GENERATIONS = 50
+GENERATIONS = 500
+SIZING_GENERATIONS = 50
 MAX_GENERATIONS = 100_000
 WORLD_VERSION = 1
 """Raise it when the rules or the evaluation change, so that stored answers are found anew."""

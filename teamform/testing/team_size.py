@@ -13,7 +13,7 @@ from teamform.core.contract import TeamSizeMethod
 from teamform.simulation.checkpoints import restore_checkpoint, save_checkpoint
 from teamform.simulation.evolution import Evolution
 from teamform.simulation.network import Network
-from teamform.simulation.recipe import GENERATIONS, Recipe
+from teamform.simulation.recipe import SIZING_GENERATIONS, Recipe
 from teamform.simulation.team import Team, load_team, save_team
 from teamform.simulation.validation import Validator
 
@@ -89,7 +89,7 @@ def plays_alike_from_its_file(method: TeamSizeMethod) -> None:
 def learns(method: TeamSizeMethod) -> None:
     """With its default options, it beats untrained teams of its own size on a short schema."""
     evolution = Evolution(Recipe.of(method, parse_schema("ABAB")))
-    for generation in range(1, GENERATIONS + 1):
+    for generation in range(1, SIZING_GENERATIONS + 1):
         evolution.advance()
         if generation % 10 == 0:
             team = evolution.best_team()
@@ -98,7 +98,7 @@ def learns(method: TeamSizeMethod) -> None:
             if trained.blocks_interval[0] > untrained.blocks_interval[1]:
                 return
     raise AssertionError(
-        f"after {GENERATIONS} generations it joins {trained.blocks_mean:.1f} blocks of ABAB, "
+        f"after {SIZING_GENERATIONS} generations it joins {trained.blocks_mean:.1f} blocks of ABAB, "
         f"and untrained teams {untrained.blocks_mean:.1f}"
     )
 

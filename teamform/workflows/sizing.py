@@ -15,7 +15,7 @@ from teamform.core.progress import Progress, silent
 from teamform.core.serialising import to_data
 from teamform.core.stopping import Stop
 from teamform.simulation.performance import EPISODES, SUCCESS, Performance
-from teamform.simulation.recipe import GENERATIONS, Recipe
+from teamform.simulation.recipe import SIZING_GENERATIONS, Recipe
 from teamform.store.sizings import get_sizing, put_sizing
 from teamform.workflows.catalogue import Catalogue
 from teamform.workflows.recommend import rank_methods
@@ -70,7 +70,7 @@ def size_tasks(
     seed: int = 0,
     stop: Stop | None = None,
     progress: Progress = silent,
-    generations: int = GENERATIONS,
+    generations: int = SIZING_GENERATIONS,
     options: Mapping[str, Mapping[str, object]] = NOTHING,
     criteria: Mapping[str, object] | None = None,
     known: Mapping[str, Sizing] = NOTHING,

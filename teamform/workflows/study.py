@@ -17,7 +17,7 @@ from teamform.core.progress import Progress, silent
 from teamform.core.serialising import to_data
 from teamform.errors import InputError, TeamformError
 from teamform.simulation.performance import EPISODES, Performance
-from teamform.simulation.recipe import Recipe, check_generations
+from teamform.simulation.recipe import GENERATIONS, Recipe, check_generations
 from teamform.store.database import open_database
 from teamform.store.sizings import get_sizing, put_sizing
 from teamform.workflows.workers import check_workers, run_jobs
@@ -69,7 +69,7 @@ def study_teams(
     schemas: Iterable[str | int] = tuple(NUMBERED_SCHEMAS),
     *,
     runs: int = 10,
-    generations: int = 500,
+    generations: int = GENERATIONS,
     seed: int = 0,
     options: Mapping[str, object] | None = None,
     workers: int | None = None,

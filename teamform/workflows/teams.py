@@ -101,13 +101,17 @@ def evolve_team(
     recipe = Recipe.of(found, parse_schema(schema, rules), seed, options)
     check_outputs([out], plugins)
     evolution = Evolution(recipe, threads)
-    if out is None:
-        run_evolution(evolution, generations, Stop(), progress)
-        team = evolution.best_team()
-    else:
-        checkpoint = Path(f"{out}.checkpoint")
+    # Nothing can be kept beside a device or a pipe.
+    resumable = out is not None and (Path(out).is_file() or not Path(out).exists())
+    checkpoint = Path(f"{out}.checkpoint") if resumable else None
+    if checkpoint:
         _run_with_checkpoints(evolution, generations, checkpoint, progress)
-        save_team(team := evolution.best_team(), out)
+    else:
+        run_evolution(evolution, generations, Stop(), progress)
+    team = evolution.best_team()
+    if out is not None:
+        save_team(team, out)
+    if checkpoint:
         checkpoint.unlink(missing_ok=True)
     unseen = Validator(team, seed=seed, threads=threads).trained(len(team.members))
     return Evolved(

@@ -136,6 +136,12 @@ def unequal(builder: Any, left: Any, right: Any) -> Any:
     return _bits(builder, builder.fcmp_unordered("!=", left, right))
 
 
+@_instruction(types.int64, types.int64)
+def lowest_bit(builder: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return builder.cttz(bits, cgutils.false_bit)
+
+
 @_instruction(types.int32, _LANES)
 def checksum(builder: Any, lanes: Any) -> Any:
     """The sum of the lanes' bit patterns."""

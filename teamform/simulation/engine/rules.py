@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from teamform.simulation.engine.lanes import (
     WIDTH,
@@ -14,6 +13,7 @@ from teamform.simulation.engine.lanes import (
     inner,
     larger,
     load,
+    lowest_bit,
     put,
     spread,
     store,
@@ -117,7 +117,7 @@ def _sense(world: Any, robot: Any, near: int) -> Lanes:
     sensors = spread(0)
     touching = world.diameter * world.diameter
     while near:
-        body = np.uint64(trailing_zeros(near))
+        body = np.uint64(lowest_bit(near))
         near &= near - 1
         dx, dy = world.x[body] - robot.x, world.y[body] - robot.y
         east, north = dx * robot.cos + dy * robot.sin, dy * robot.cos - dx * robot.sin
@@ -152,7 +152,7 @@ def _move(world: Any, robot: Any, body: int, neighbours: int) -> None:
 def _blocked(world: Any, robot: Any, x: Any, y: Any, neighbours: int) -> bool:
     blocked = max(abs(x - _CENTRE), abs(y - _CENTRE)) > _CENTRE
     while neighbours:
-        other = np.uint64(trailing_zeros(neighbours))
+        other = np.uint64(lowest_bit(neighbours))
         neighbours &= neighbours - 1
         after = _squared_distance(world, other, x, y)
         before = _squared_distance(world, other, robot.x, robot.y)
@@ -170,7 +170,7 @@ def _grip(world: Any, robots: Any, robot: Any, near: int) -> None:
     loose = near & ((1 << world.blocks) - 1)
     nearest = np.float32(np.inf)
     while loose:
-        block = trailing_zeros(loose)
+        block = lowest_bit(loose)
         loose &= loose - 1
         distance = _squared_distance(world, block, robot.x, robot.y)
         if distance < nearest:

@@ -7,7 +7,6 @@ repeat bit for bit, the robot replays its remembered thoughts for as long as its
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from teamform.simulation.engine.lanes import (
     WIDTH,
@@ -17,6 +16,7 @@ from teamform.simulation.engine.lanes import (
     inner,
     load,
     logistic,
+    lowest_bit,
     put,
     spread,
     store,
@@ -104,8 +104,8 @@ def _remember(world: Any, robot: Any, sensors: Lanes) -> None:
     mark = np.float32(total & _EXACT_IN_FLOAT32)
     alike = _ALL_LANES & ~unequal(load(robot.checksums, 0), spread(mark)) & ~(1 << thought)
     put(robot.checksums, thought, mark)
-    if alike and _same_nodes(robot, thought, trailing_zeros(alike)):
-        robot.follower[thought] = robot.follower[trailing_zeros(alike)]
+    if alike and _same_nodes(robot, thought, lowest_bit(alike)):
+        robot.follower[thought] = robot.follower[lowest_bit(alike)]
         robot.looping = True
 
 

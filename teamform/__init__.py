@@ -1,1 +1,9 @@
-"""teamform decides which robots should work together on which task."""
+"""teamform decides which robots should work together on which task.
+
+The public names are listed in `__init__.pyi`. Each is imported when it is first used, so that a
+program pays only for what it calls.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,7 +6,15 @@ from unicodedata import normalize
 
 
 class TeamformError(Exception):
-    """A failure whose message says what happened and what to do. The command exits with 2."""
+    """A failure whose message says what happened and what to do."""
+
+    exit_status = 2
+
+
+class PluginError(TeamformError):
+    """The plugins that were to make a plan all failed."""
+
+    exit_status = 1
 
 
 class InputError(TeamformError, ValueError):

@@ -78,7 +78,7 @@ def main() -> None:
             sys.stdout.flush()
     except TeamformError as error:
         _say(f"error: {error}")
-        sys.exit(2)
+        sys.exit(error.exit_status)
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             _say(f"error: {error}")

@@ -39,7 +39,7 @@ TimeLimit = Annotated[
 
 
 def group(help: str) -> typer.Typer:
-    """A group of commands, with plain help: rich's would take longer to print than most commands."""
+    """A group of commands, with plain help: rich's takes longer than most commands do."""
     return typer.Typer(
         help=help,
         no_args_is_help=True,

@@ -93,11 +93,12 @@ class Optimizer(Plugin):
     kind: ClassVar[str] = "optimizer"
     features: frozenset[Feature]
     share: Callable[[Mission], float] = lambda mission: 1.0
+    replans: bool = False  # It keeps close to `OptimizerRun.previous`, so `replan` may use it.
 
 
 @dataclass(frozen=True, kw_only=True)
 class TeamSizeMethod(Plugin):
-    """Evolves a team for a construction schema. `teamform.simulation` has its side of the contract."""
+    """Evolves a team for a construction schema. `simulation.evolution` has the contract."""
 
     kind: ClassVar[str] = "team-size"
 
@@ -132,7 +133,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What an algorithm returns. The plan's `unassigned` need list only tasks it has a reason for."""
+    """What an algorithm returns. It need list a task as unassigned only to give a reason."""
 
     plan: Plan
     messages: int = 0  # One for each sender and recipient.

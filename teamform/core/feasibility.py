@@ -43,7 +43,8 @@ class Feasibility:
         if self._own[t] or self.earliest_end[t] < np.inf:
             return self._own[t]
         hopeless = [p for p in self.mission.prerequisites[t] if self.earliest_end[p] == np.inf]
-        return f"comes after {listed([self.mission.tasks[p].id for p in hopeless])}, which no plan can do"
+        names = listed([self.mission.tasks[p].id for p in hopeless])
+        return f"comes after {names}, which no plan can do"
 
     def own_obstacle(self, t: int) -> str | None:
         """The same, leaving aside prerequisites that are impossible themselves."""
@@ -53,7 +54,7 @@ class Feasibility:
         """What rules the task out if it cannot start before `opens`, or else its earliest end."""
         task, shortfalls = self.mission.tasks[t], self.shortfalls
         pool = self.allowed(task)
-        who = "the team, without those forbidden," if task.forbid else "the team"
+        who = "the part of the team that may join it" if task.forbid else "the team"
         if barred := [name for name in task.assign if name in task.forbid]:
             return f"is assigned to {listed(barred)}, which can no longer join it", np.inf
         if lack := shortfalls.shortfall(task, pool, who) or shortfalls.disconnection(task, pool):

@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -93,7 +94,12 @@ def current(version: int) -> AfterValidator:
 Keyword = BeforeValidator(_keyword)
 Distinct = BeforeValidator(_distinct)
 Flag = Annotated[bool, Keyword]
-Name = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_name)]
+Name = Annotated[
+    str,
+    Field(min_length=1, max_length=200),
+    BeforeValidator(_name),
+    WithJsonSchema({"type": ["string", "number"], "minLength": 1, "maxLength": 200}),
+]
 Names = Annotated[list[Name], BeforeValidator(_listed)]
 Groups = Annotated[list[Names], BeforeValidator(_groups)]
 Real = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]

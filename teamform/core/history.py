@@ -1,12 +1,13 @@
 """Splitting a replanned mission into its fixed past and the ordinary mission that remains."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from teamform.core.mission import Agent, History, Mission
 
 
 def remainder(mission: Mission) -> Mission:
-    """The tasks that have not started, and the agents as the past leaves them.
+    """The tasks that may still start, and the agents as the past leaves them.
 
     A failed agent stays, as other agents and tasks may name it, but may join nothing.
     """
@@ -24,7 +25,19 @@ def remainder(mission: Mission) -> Mission:
         if task.id not in ends
     )
     agents = (_resumed(agent, history) for agent in mission.agents)
-    return replace(mission, agents=tuple(agents), tasks=tuple(tasks), history=None)
+    rest = replace(mission, agents=tuple(agents), tasks=tuple(tasks), history=None)
+    return without(rest, history.cancelled)
+
+
+def without(mission: Mission, names: Collection[str]) -> Mission:
+    """The mission without these tasks, and so without those that come after them."""
+    if not names:
+        return mission
+    gone = set(names)
+    for t in mission.topological_order:
+        if not gone.isdisjoint(mission.tasks[t].after):
+            gone.add(mission.tasks[t].id)
+    return replace(mission, tasks=tuple(task for task in mission.tasks if task.id not in gone))
 
 
 def _resumed(agent: Agent, history: History) -> Agent:

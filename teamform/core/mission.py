@@ -99,6 +99,7 @@ class History(NamedTuple):
     now: float
     coalitions: tuple[Coalition, ...] = ()  # Finished or running.
     agents: Mapping[str, AgentState] = NOTHING
+    cancelled: tuple[str, ...] = ()  # Kept in the mission only because other tasks come after them.
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,14 @@ class Mission:
         for services, count in Counter(agent.services for agent in self.agents).items():
             types[needed.intersection(services)] += count
         return frozendict(types)
+
+    @cached_property
+    def demand(self) -> Mapping[str, int]:
+        """How many slots of each service all the tasks have together."""
+        demand: Counter[str] = Counter()
+        for task in self.tasks:
+            demand.update(task.services)
+        return frozendict(demand)
 
     @cached_property
     def portions(self) -> Mapping[str, float] | None:

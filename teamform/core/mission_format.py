@@ -105,6 +105,7 @@ class HistorySection(Section):
     now: Amount
     coalitions: list[CoalitionSection] = _many("Finished or running.")
     agents: Annotated[dict[Name, StateSection], Distinct] = _many("Where each now is.", dict)
+    cancelled: Names = _many("Cancelled tasks that others come after.")
 
 
 class MissionSection(Section, title="Mission"):

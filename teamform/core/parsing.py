@@ -256,7 +256,8 @@ class _Resolver:
                 self.resources.add_amounts(state.resources),
                 state.failed,
             )
-        return History(history.now, tuple(coalitions), frozendict(states))
+        cancelled = (self.task_ids.find(n, ("history", "cancelled")) for n in history.cancelled)
+        return History(history.now, tuple(coalitions), frozendict(states), tuple(cancelled))
 
 
 def _is_timed(source: MissionSection) -> bool:
@@ -268,7 +269,8 @@ def _is_timed(source: MissionSection) -> bool:
         if (value := getattr(entry, key)) is not None
     ]
     given += [(("objective",), True)] if source.objective == "makespan" else []
-    given += [(("history",), True)] if source.history else []
+    if source.history and (source.history.now or source.history.coalitions):
+        given.append((("history", "now"), True))
     if source.timed is None:
         return bool(given) or any(task.position or task.end_position for task in source.tasks)
     for location, value in given if not source.timed else ():

@@ -87,6 +87,9 @@ def digest(mission: Mission) -> str:
 def _counted(mission: Mission) -> Iterator[dict[str, Any]]:
     """The agents, with each run of copies `id-1`, `id-2`, ... as one entry."""
     agents, i = mission.agents, 0
+    if mission.networked and agents and not any(agent.links for agent in agents):
+        # A link to itself joins nothing, and says that the network rule still holds.
+        agents = (agents[0]._replace(links=(agents[0].id,)), *agents[1:])
     taken = {fold(agent.id) for agent in agents if not agent.id[-1].isdigit()}
     while i < len(agents):
         stem = agents[i].id.removesuffix("-1")
@@ -156,6 +159,7 @@ def _history(history: History) -> dict[str, Any]:
     return {
         "now": history.now,
         "coalitions": to_data(history.coalitions),
+        "cancelled": list(history.cancelled),
         "agents": {
             name: to_data(state) | {"position": _where(state.position)}
             for name, state in history.agents.items()

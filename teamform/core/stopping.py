@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from teamform.errors import InputError
+
 
 class SolvingClock:
     """A monotonic clock that stands still while kernels compile."""
@@ -82,3 +84,8 @@ class Stop:
             yield
         finally:
             signal.signal(signal.SIGINT, usual)
+
+
+def check_time_limit(seconds: float | None) -> None:
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise InputError(f"the time limit must be a number of seconds above 0, not {seconds:g}")

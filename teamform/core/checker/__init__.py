@@ -42,8 +42,8 @@ def check(mission: Mission, plan: Plan) -> Verdict:
 
 
 def _violations(mission: Mission, plan: Plan) -> Iterator[Violation]:
-    yield from _history_violations(mission, plan)
     rest = remainder(mission)
+    yield from _history_violations(mission, rest, plan)
     coalitions = [c for c in plan.coalitions if c.task in rest.task_index]
     for coalition in coalitions:
         yield from coalition_violations(rest, coalition)
@@ -53,13 +53,15 @@ def _violations(mission: Mission, plan: Plan) -> Iterator[Violation]:
     yield from network_violations(rest, coalitions, plan.rewires)
 
 
-def _history_violations(mission: Mission, plan: Plan) -> Iterator[Violation]:
+def _history_violations(mission: Mission, rest: Mission, plan: Plan) -> Iterator[Violation]:
     planned = {coalition.task: coalition for coalition in plan.coalitions}
     for past in mission.history.coalitions if mission.history else ():
-        if past.task not in planned or _differs(past, planned[past.task]):
-            yield Violation(
-                "history", f"{past.task} has started, and must stay as it is", past.task
-            )
+        if past.task not in planned or _differs(past, planned.pop(past.task)):
+            message = f"{past.task} has started, and must stay as it is"
+            yield Violation("history", message, past.task)
+    for task in planned:
+        if task not in rest.task_index:
+            yield Violation("history", f"{task} is cancelled, or comes after a task that is", task)
 
 
 def _differs(a: Coalition, b: Coalition) -> bool:
@@ -80,7 +82,7 @@ def _score(mission: Mission, plan: Plan) -> Score:
 
 
 def _homecomings(mission: Mission, plan: Plan) -> Iterator[float]:
-    if not mission.timed:
+    if not mission.timed or not any(agent.end_position for agent in mission.agents):
         return
     rest = remainder(mission)
     future = itineraries(rest, [c for c in plan.coalitions if c.task in rest.task_index])

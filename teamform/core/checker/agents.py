@@ -118,9 +118,7 @@ def _sharing_violations(
 ) -> Iterator[Violation]:
     """The rules on stays that go on at the same time."""
     last = stays[-1].task.id
-    if len(stays) > 1 and (
-        not mission.overlap or any(_takes_all(mission, agent, s) for s in stays)
-    ):
+    if len(stays) > 1 and (not mission.overlap or any(takes_all(mission, agent, s) for s in stays)):
         tasks = ", ".join(stay.task.id for stay in stays[-4:])
         why = ", and a service with no claim takes the whole agent" if mission.overlap else ""
         yield Violation("overlap", f"{agent.id} is in {tasks} at once{why}", last, agent.id)
@@ -132,7 +130,7 @@ def _sharing_violations(
             yield Violation("holdings", message, last, agent.id)
 
 
-def _takes_all(mission: Mission, agent: Agent, stay: Stay) -> bool:
+def takes_all(mission: Mission, agent: Agent, stay: Stay) -> bool:
     if (service := stay.member.service) is not None:
         return service not in mission.claims
     return bool(stay.task.workload) and can_work(agent, stay.task)

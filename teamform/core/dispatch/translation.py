@@ -1,4 +1,4 @@
-"""Restating services as resources, or resources as services, where no valid plan is lost or gained."""
+"""Restating services as resources, or resources as services, where that is exact."""
 
 import math
 from collections.abc import Mapping

@@ -1,0 +1,62 @@
+"""Carrying what is left of a plan over to a changed mission, as the start of a search."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from teamform.core.checker import check
+from teamform.core.mission import TOLERANCE, Mission
+from teamform.core.parts.ledger import Ledger
+from teamform.core.plan import Coalition, Plan, Rewire
+
+
+def carried_over(
+    mission: Mission, coalitions: Iterable[Coalition], rewires: Sequence[Rewire] = ()
+) -> list[Plan]:
+    """Valid plans with the same members: one at the same times, and one delayed as needed."""
+    coalitions = sorted(
+        (
+            coalition
+            for coalition in coalitions
+            if coalition.task in mission.task_index
+            and mission.task(coalition.task).forbid.isdisjoint(coalition.agents)
+        ),
+        key=Coalition.span,
+    )
+    versions = [coalitions, _delayed(mission, coalitions)] if mission.timed else [coalitions]
+    return [_pruned(mission, Plan(tuple(version), (), tuple(rewires))) for version in versions]
+
+
+def _delayed(mission: Mission, coalitions: Sequence[Coalition]) -> list[Coalition]:
+    ledger = Ledger(mission)
+    for coalition in coalitions:
+        t = mission.task_index[coalition.task]
+        agents = np.array([mission.agent_index[name] for name in coalition.agents], dtype=np.intp)
+        joins = np.array([coalition.span(member)[0] for member in coalition.members])
+        start, end = coalition.span()
+        lateness = ledger.arrivals(np.array([t]), agents)[0] - joins
+        delay = float(lateness.max(initial=ledger.opens[t] - start))
+        delay = delay if delay > TOLERANCE / 2 else 0.0
+        duration = end - start if mission.tasks[t].workload else mission.tasks[t].duration
+        end = (
+            end
+            if not delay and abs(start + duration - end) < TOLERANCE
+            else start + delay + duration
+        )
+        if end < np.inf and end <= ledger.latest_ends(t, agents).min(initial=ledger.deadline[t]):
+            members = (
+                member if member.start is None else member._replace(start=member.start + delay)
+                for member in coalition.members
+            )
+            ledger.commit(coalition._replace(members=tuple(members), start=start + delay, end=end))
+    return ledger.coalitions
+
+
+def _pruned(mission: Mission, plan: Plan) -> Plan:
+    """The plan without the coalitions that break a rule."""
+    while violations := check(mission, plan).violations:
+        last = {name: coalition.task for coalition in plan.coalitions for name in coalition.agents}
+        faulty = {v.task or last.get(v.agent or "") for v in violations}
+        kept = tuple(coalition for coalition in plan.coalitions if coalition.task not in faulty)
+        plan = Plan(kept, (), () if None in faulty else plan.rewires)
+    return plan

@@ -1,0 +1,93 @@
+"""Which plugins a command runs on a mission, and running them in turn."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from teamform.core.contract import Algorithm, Optimizer
+from teamform.core.options import resolve_options
+from teamform.core.plan import Coalition
+from teamform.core.progress import Progress
+from teamform.core.stopping import Stop, check_time_limit
+from teamform.core.wording import listed
+from teamform.errors import InputError
+from teamform.files import StrPath
+from teamform.workflows.catalogue import open_catalogue
+from teamform.workflows.recommend import Recommendation
+from teamform.workflows.solving import Means, Search
+
+logger = logging.getLogger(__name__)
+
+# Of a time limit, when optimizers follow. Most algorithms need far less.
+ALGORITHMS_SHARE = 0.25
+
+
+def open_means(
+    db: str | None,
+    plugins: Sequence[StrPath],
+    algorithm: str | None,
+    options: Mapping[str, object] | None,
+    seed: int,
+    time_limit: float | None,
+    progress: Progress,
+) -> Means:
+    """Open the catalogue, validate what the user asked for, and start the clock."""
+    catalogue = open_catalogue(db, plugins)
+    registry = catalogue.registry
+    if seed < 0:
+        raise InputError(f"the seed must not be negative, and is {seed}")
+    check_time_limit(time_limit)
+    if algorithm is not None:
+        resolve_options([registry.find(algorithm, Algorithm)], options)
+    settings = resolve_options(list(registry.plugins.values()), options)
+    _ = catalogue.selector, catalogue.tree  # A first use compiles these, which is not solving.
+    return Means(catalogue, plugins, settings, seed, Stop(time_limit), progress)
+
+
+@dataclass(frozen=True)
+class Choice:
+    algorithms: Sequence[Algorithm]
+    reserves: Sequence[Algorithm]  # Tried in turn only while no plan has passed the checker.
+    optimizers: Sequence[Optimizer]
+
+    def run(
+        self, search: Search, stop: Stop, running: tuple[Coalition, ...] = (), effort: float = 1.0
+    ) -> None:
+        first = stop.share(ALGORITHMS_SHARE) if self.optimizers else stop
+        search.run(self.algorithms, first, running)
+        for reserve in self.reserves:
+            if search.produced_by is None and not stop():
+                search.run([reserve], stop.share(0.5), running)
+        search.improve(self.optimizers, stop, effort)
+
+
+def choose(
+    search: Search, recommendation: Recommendation, algorithm: str | None, *, improve: bool
+) -> Choice:
+    """The named algorithm alone, or else the shortlist and the optimizers."""
+    registry, extras = search.means.catalogue.registry, search.mission.extras
+    excluded = {entry.algorithm: entry.reason for entry in recommendation.excluded}
+    if algorithm is not None:
+        named = registry.find(algorithm, Algorithm)
+        if named.name in excluded:
+            raise InputError(f"{named.name} cannot run this mission: {excluded[named.name]}")
+        choice = Choice([named], [], [])
+    else:
+        ranked = [registry.find(entry.algorithm, Algorithm) for entry in recommendation.ranking]
+        optimizers = registry.of_kind(Optimizer) if improve else []
+        count = len(recommendation.shortlist)
+        if not ranked and not optimizers:
+            reasons = listed(list(dict.fromkeys(excluded.values())))
+            raise InputError(f"only an optimizer can plan this mission; each algorithm {reasons}")
+        # Only a plugin's own plans keep the rules in its `extra` data.
+        readers = [plugin for plugin in ranked if plugin.name in extras]
+        choice = (
+            Choice(readers, [], [])
+            if readers
+            else Choice(ranked[:count], ranked[count:], optimizers)
+        )
+    chosen = {plugin.name for plugin in (*choice.algorithms, *choice.optimizers)}
+    for name in sorted(extras - chosen):
+        why = excluded.get(name, "it is not run" if name in registry.plugins else "no such plugin")
+        logger.warning("the plan takes no account of the extra data for %s: %s", name, why)
+    return choice

@@ -1,0 +1,42 @@
+"""From a user's mission to one that plugins can plan, and from their plan back again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from teamform.core.history import remainder
+from teamform.core.mission import Mission
+from teamform.core.plan import NOTHING, Plan, Sizing
+from teamform.core.progress import Progress, silent
+from teamform.core.stopping import Stop
+from teamform.workflows.catalogue import Catalogue
+from teamform.workflows.sizing import SizedMission, size_tasks
+
+
+@dataclass(frozen=True)
+class Prepared:
+    original: Mission
+    sized: SizedMission
+    mission: Mission  # It has no history and no unsized task.
+
+    def restore(self, plan: Plan) -> Plan:
+        """A plan for `mission` as one for the original: with the past, and the sizes' sources."""
+        past = self.original.history.coalitions if self.original.history else ()
+        return self.sized.annotate(replace(plan, coalitions=(*past, *plan.coalitions)))
+
+
+def prepare(
+    mission: Mission,
+    catalogue: Catalogue,
+    *,
+    seed: int = 0,
+    stop: Stop | None = None,
+    progress: Progress = silent,
+    settings: Mapping[str, Mapping[str, Any]] = NOTHING,
+    known: Mapping[str, Sizing] = NOTHING,
+) -> Prepared:
+    """Size the construction tasks that `known` does not, and set the past aside."""
+    sized = size_tasks(
+        mission, catalogue, seed=seed, stop=stop, progress=progress, options=settings, known=known
+    )
+    return Prepared(mission, sized, remainder(sized.mission))

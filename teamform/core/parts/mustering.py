@@ -6,7 +6,7 @@ from teamform.core.mission import Mission
 from teamform.core.parts.arrays import Floats, Ints
 from teamform.core.parts.ledger import SLACK, Ledger
 from teamform.core.parts.staffing import members_of, staff, within_limit
-from teamform.core.plan import Coalition
+from teamform.core.plan import Coalition, Plan
 
 
 class Muster:
@@ -46,3 +46,8 @@ def net_utility(mission: Mission, coalition: Coalition) -> float:
     """What a coalition earns, less its members' costs."""
     wages = sum(mission.agent(member.agent).cost for member in coalition.members)
     return mission.task(coalition.task).earns(coalition.span()[1]) - wages
+
+
+def plan_utility(mission: Mission, plan: Plan) -> float:
+    """Rounded, so that plans that earn the same compare as equal."""
+    return round(sum(net_utility(mission, coalition) for coalition in plan.coalitions), 9)

@@ -23,7 +23,7 @@ from teamform.core.dispatch.dispatcher import dispatch
 from teamform.core.dispatch.routing import DISPATCHED
 from teamform.core.features import Feature
 from teamform.core.mission import Mission
-from teamform.core.parts.mustering import net_utility
+from teamform.core.parts.mustering import plan_utility
 from teamform.core.parts.staffing import by_utility, members_of, within_limit
 from teamform.core.plan import Coalition, Plan, Rewire
 from teamform.plugins.service_model.limits import ONE_INSTANT
@@ -59,7 +59,7 @@ def solve(
     if rewires := _moves(mission, society.links):
         rewired = plan(replace(run, mission=_relinked(mission, society.links)))
         messages += rewired.messages
-        if _utility(mission, rewired.plan) >= _utility(mission, outcome.plan):
+        if plan_utility(mission, rewired.plan) >= plan_utility(mission, outcome.plan):
             outcome = replace(rewired, plan=replace(rewired.plan, rewires=rewires))
     return replace(outcome, messages=messages, details={"rewirings": society.rewirings})
 
@@ -127,7 +127,3 @@ def _relinked(mission: Mission, links: Links) -> Mission:
         for agent, others in zip(mission.agents, links, strict=True)
     )
     return replace(mission, agents=tuple(agents))
-
-
-def _utility(mission: Mission, plan: Plan) -> float:
-    return round(sum(net_utility(mission, coalition) for coalition in plan.coalitions), 6)

@@ -9,22 +9,26 @@ with no overlap, travel tables or deliveries, where every task has a position or
 Cost: exponential in the worst case, so the number of nodes is limited.
 Departures: rewards follow the mission's utilities, `decay` and costs. Tasks are ordered pair by
 pair, not by their places in a schedule, and one agent fills one slot. The horizon goes from 1 to 2
-and then to every task.
+and then to every task. Besides taking the richest task first, two more greedy schedules take the
+quickest and the most urgent, and the best of the three is the start.
 """
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from teamform.core.contract import Outcome, Run
 from teamform.core.dispatch.worth import promise
 from teamform.core.feasibility import Feasibility
-from teamform.core.mission import TOLERANCE, Mission
+from teamform.core.mission import TOLERANCE, Mission, Task
 from teamform.core.parts.ledger import Ledger
-from teamform.core.parts.mustering import Muster, net_utility
+from teamform.core.parts.mustering import Muster, net_utility, plan_utility
 from teamform.core.parts.staffing import central_messages
 from teamform.core.plan import Coalition, Plan
 from teamform.plugins.service_model.cocoa_programme import Programme
 
-NODE_ROWS = 60_000  # By default, a horizon's nodes times the programme's rows.
+NODE_ROWS = 150_000  # By default, a horizon's nodes times the programme's rows.
 
 
 def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
@@ -33,32 +37,33 @@ def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
     bound = sum(
         task.earns(end) for task, end in zip(mission.tasks, ends, strict=True) if end < np.inf
     )
-    best = max(_greedy(run), Plan(), key=lambda plan: _utility(mission, plan))
-    greedy = _utility(mission, best)
+    utility = partial(plan_utility, mission)
+    starts = [_greedy(run, merit) for merit in (_richest, _quickest, _most_urgent)]
+    best = max(*starts, Plan(), key=utility)
 
-    if greedy < bound - TOLERANCE and not run.stop():
+    if utility(best) < bound - TOLERANCE and not run.stop():
         programme = Programme(feasibility)
         nodes = nodes or max(1, int(NODE_ROWS * run.effort / programme.rows))
         full = len(mission.tasks) if mission.timed else 1
         for horizon in sorted({1, min(2, full), full}):
-            if run.stop() or _utility(mission, best) >= bound - TOLERANCE:
+            if run.stop() or utility(best) >= bound - TOLERANCE:
                 break
             stop = run.stop.share(1.0 if horizon == full else 0.25)
             schedule, proved = programme.solve(horizon, best, nodes, stop)
-            best = max(best, _earliest(mission, schedule), key=lambda p: _utility(mission, p))
+            best = max(best, _earliest(mission, schedule), key=utility)
             if horizon == full and programme.is_exact:
                 bound = min(bound, proved)
-    details = {"greedy": greedy, "bound": max(bound, _utility(mission, best))}
+    details = {"greedy": utility(starts[0]), "bound": max(bound, utility(best))}
     return Outcome(best, central_messages(mission, best), details=details)
 
 
-def _greedy(run: Run) -> Plan:
-    """Append the task that earns most, with the agents that arrive first, until none fits."""
+def _greedy(run: Run, merit: Callable[[Task, float, float], tuple[float, float]]) -> Plan:
+    """Append the task of most merit, with the agents that arrive first, until none fits."""
     mission, ledger = run.mission, Ledger(run.mission)
     muster, ahead, agents = Muster(ledger), promise(mission), np.arange(len(mission.agents))
 
-    def merit(coalition: Coalition) -> tuple[float, float]:
-        return net_utility(mission, coalition), -coalition.span()[1]
+    def rank(option: Coalition) -> tuple[float, float]:
+        return merit(mission.task(option.task), net_utility(mission, option), option.span()[1])
 
     while not run.stop():
         tasks = np.flatnonzero(~ledger.done & np.isfinite(ledger.opens))
@@ -70,8 +75,20 @@ def _greedy(run: Run) -> Plan:
         ]
         if not options:
             break
-        ledger.commit(max(options, key=merit))
+        ledger.commit(max(options, key=rank))
     return ledger.plan()
+
+
+def _richest(_: Task, reward: float, end: float) -> tuple[float, float]:
+    return reward, -end
+
+
+def _quickest(_: Task, reward: float, end: float) -> tuple[float, float]:
+    return -end, reward
+
+
+def _most_urgent(task: Task, reward: float, end: float) -> tuple[float, float]:
+    return -task.deadline, reward / (1 + end) / (task.slots or 1)
 
 
 def _earliest(mission: Mission, schedule: list[Coalition]) -> Plan:
@@ -81,7 +98,3 @@ def _earliest(mission: Mission, schedule: list[Coalition]) -> Plan:
         if coalition := ledger.schedule(mission.task_index[task], members):
             ledger.commit(coalition)
     return ledger.plan()
-
-
-def _utility(mission: Mission, plan: Plan) -> float:
-    return round(sum(net_utility(mission, coalition) for coalition in plan.coalitions), 9)

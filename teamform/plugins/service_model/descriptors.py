@@ -167,7 +167,7 @@ COCOA = Algorithm(
     declines=limits.too_many_rows,
     options=(
         Option("nodes", int, None, "Branch-and-bound nodes for each horizon.", minimum=1),
-        Option("max_rows", int, 2_500, "Decline a mission whose programme is larger.", minimum=1),
+        Option("max_rows", int, 6_000, "Decline a mission whose programme is larger.", minimum=1),
     ),
 )
 CFLA = Algorithm(

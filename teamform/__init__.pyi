@@ -10,6 +10,7 @@ from .missions.generators import generate_mission as generate_mission
 from .missions.importers import import_mission as import_mission
 from .reports.html import report as report
 from .reports.plan_csv import export_csv as export_csv
+from .simulation.team import load_team as load_team
 from .workflows.algorithms import (
     algorithm_tree as algorithm_tree,
     diff_algorithms as diff_algorithms,
@@ -21,8 +22,15 @@ from .workflows.campaign import Campaign as Campaign, benchmark as benchmark
 from .workflows.compare import Comparison as Comparison, compare as compare
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.evaluation import Evaluation as Evaluation
+from .workflows.explain import explain as explain
 from .workflows.missions import example_mission as example_mission, mission_schema as mission_schema
 from .workflows.plugins import check_conformance as check_conformance, new_plugin as new_plugin
 from .workflows.recommend import Recommendation as Recommendation, recommend as recommend
 from .workflows.replan import Replanning as Replanning, replan as replan
 from .workflows.runs import export_run as export_run, list_runs as list_runs, show_run as show_run
+from .workflows.study import study_teams as study_teams
+from .workflows.teams import (
+    evolve_team as evolve_team,
+    replay_team as replay_team,
+    validate_team as validate_team,
+)

@@ -3,34 +3,26 @@
 import logging
 import os
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
+from teamform.cli import algorithms, missions, plugins, runs, teams
+from teamform.cli.benchmark import benchmark
 from teamform.cli.common import group
+from teamform.cli.compare import compare
+from teamform.cli.planning import check, evaluate, replan
+from teamform.cli.recommend import recommend
 from teamform.errors import TeamformError
 
 app = group(
     "Decide which robots should work together on which task.\n\n"
     "Example: teamform missions example flood > flood.yaml && teamform evaluate flood.yaml"
 )
-for _module, _name in [
-    ("planning", "evaluate"),
-    ("recommend", "recommend"),
-    ("compare", "compare"),
-    ("planning", "check"),
-    ("planning", "replan"),
-    ("benchmark", "benchmark"),
-]:
-    if find_spec(f"teamform.cli.{_module}") and hasattr(
-        _m := import_module(f"teamform.cli.{_module}"), _name
-    ):
-        app.command()(getattr(_m, _name))
-for _name in ["algorithms", "plugins", "missions", "teams", "runs"]:
-    if find_spec(f"teamform.cli.{_name}"):
-        app.add_typer(import_module(f"teamform.cli.{_name}").app, name=_name)
+for _command in (evaluate, recommend, compare, check, replan, benchmark):
+    app.command()(_command)
+for _group in (algorithms, plugins, missions, teams, runs):
+    app.add_typer(_group.app, name=_group.__name__.rpartition(".")[2])
 
 
 def _print_version(wanted: bool) -> None:

@@ -56,9 +56,8 @@ def _decode(path: StrPath, content: bytes) -> Any:
             )
         return _Builder().build(content)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = f"{error.problem} {error.context or ''}".strip()
-        raise InputError(f"{path}, line {line}: {cause}") from None
+        raise InputError(f"{path}, line {_line(error.problem_mark)}: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise InputError(f"{path}, line {line}: {error.reason}; save it as UTF-8 text") from None
@@ -68,6 +67,10 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(mapping := dict(pairs)) < len(pairs):
         raise ValueError("a key is repeated")
     return mapping
+
+
+def _line(mark: Any) -> int:
+    return mark.line + 1 if mark else 1
 
 
 def _events(content: bytes) -> Iterator[Any]:
@@ -181,7 +184,7 @@ def _line_of(content: bytes, location: Location) -> int:
                 if levels and len(levels) <= found and not _is_value(levels[-1]):
                     break
                 if len(levels) == found + 1 and _is_step(levels[-1], event, location[found:]):
-                    line, found = event.start_mark.line + 1, found + 1
+                    line, found = _line(event.start_mark), found + 1
                 if levels:
                     levels[-1].seen += 1
                 if isinstance(event, yaml.CollectionStartEvent):

@@ -1,10 +1,12 @@
 """The kinds of field that users' documents are made of, read as people really type them."""
 
+import math
 import re
 from collections import Counter
 from functools import cache
 from typing import Annotated, Any, Self
 
+from frozendict import frozendict
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -16,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from teamform.core.documents import FieldError
+from teamform.core.documents import MAX_DEPTH, FieldError
 from teamform.errors import fold, unknown
 
 LARGEST = 1e15
@@ -78,6 +80,18 @@ def _groups(value: Any) -> Any:
     return [groups] if flat else groups
 
 
+def _frozen(value: Any, depth: int = 0) -> Any:
+    if depth > MAX_DEPTH:
+        raise ValueError(f"nested more than {MAX_DEPTH} levels deep")
+    if isinstance(value, dict):
+        return frozendict({str(key): _frozen(item, depth + 1) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        return tuple(_frozen(item, depth + 1) for item in value)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"should hold only finite numbers, not {value}")
+    return value
+
+
 def current(version: int) -> AfterValidator:
     """Validates a stored format's `version` field."""
 
@@ -93,6 +107,7 @@ def current(version: int) -> AfterValidator:
 
 Keyword = BeforeValidator(_keyword)
 Distinct = BeforeValidator(_distinct)
+FreeForm = Annotated[Any, AfterValidator(_frozen)]
 Flag = Annotated[bool, Keyword]
 Name = Annotated[
     str,

@@ -185,6 +185,12 @@ class Mission:
         return frozendict(portions)
 
     @cached_property
+    def claims_are_contested(self) -> bool:
+        """Whether a claimed resource is also one that tasks need, or one that is used up."""
+        claimed = {name for claim in self.claims.values() for name in claim}
+        return not claimed.isdisjoint(self.consumable.union(*(t.resources for t in self.tasks)))
+
+    @cached_property
     def neighbours(self) -> tuple[tuple[int, ...], ...]:
         """For each agent, the indices of those it is linked to."""
         return tuple(tuple(self.agent_index[name] for name in a.links) for a in self.agents)

@@ -11,6 +11,7 @@ from teamform.core.fields import (
     Counts,
     Distinct,
     Flag,
+    FreeForm,
     Groups,
     Keyword,
     Name,
@@ -37,7 +38,7 @@ def _where(value: Any, _: object) -> Any:
 
 
 Where = Annotated[Point | Name, WrapValidator(_where)]
-Extra = Annotated[dict[Name, Any], Distinct]
+Extra = Annotated[dict[Name, FreeForm], Distinct]
 Table = Annotated[dict[Name, Annotated[dict[Name, Amount], Distinct]], Distinct]
 
 

@@ -1,6 +1,6 @@
 """Typed options that a plugin declares and its users set with `--option NAME=VALUE`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol
 
@@ -30,8 +30,9 @@ class Option:
             return fold(value)
         finite = False if self.type is float else None
         limits = Field(ge=self.minimum, le=self.maximum, allow_inf_nan=finite)
+        kind: Any = Annotated[self.type, limits]
         try:
-            return TypeAdapter(Annotated[self.type, limits]).validate_python(value)
+            return TypeAdapter(kind).validate_python(value)
         except ValidationError as error:
             cause = error.errors()[0]["msg"].replace("Input", repr(value), 1)
             raise InputError(f"option {self.name}: {cause}") from None
@@ -45,7 +46,7 @@ class Configurable(Protocol):
 
 
 def resolve_options(
-    plugins: Sequence[Configurable], given: Mapping[str, object] | None = None
+    plugins: Collection[Configurable], given: Mapping[str, object] | None = None
 ) -> dict[str, dict[str, Any]]:
     """Each plugin's settings, by its name: the defaults, overridden by `given`.
 

@@ -47,7 +47,7 @@ class _Resolver:
         self.agent_ids, self.task_ids = Vocabulary("agent"), Vocabulary("task")
         self.classes = Vocabulary("class", ["default"])
         self.place_names = Vocabulary("place", source.places)
-        self.places = {n: Position(*point)._replace(place=n) for n, point in source.places.items()}
+        self.places = {n: _at(point, n) for n, point in source.places.items()}
         self.copies: dict[str, list[str]] = {}
         self.references = 0
 
@@ -131,7 +131,7 @@ class _Resolver:
     def _position(self, where: list[float] | str | None, at: Location) -> Position | None:
         if isinstance(where, str):
             return self.places[self.place_names.find(where, at)]
-        return None if where is None else Position(*where)  # type: ignore[arg-type]
+        return None if where is None else _at(where)
 
     def _agents(
         self, i: int, entry: AgentSection, links: Mapping[str, tuple[str, ...]]
@@ -260,6 +260,11 @@ class _Resolver:
         return History(history.now, tuple(coalitions), frozendict(states), tuple(cancelled))
 
 
+def _at(point: list[float], place: str | None = None) -> Position:
+    x, y, z, *_ = *point, 0.0
+    return Position(x, y, z, place)
+
+
 def _is_timed(source: MissionSection) -> bool:
     given: list[tuple[Location, Any]] = [
         ((part, k, key), value)
@@ -307,4 +312,4 @@ def _criteria(stated: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _extra(extra: Mapping[str, Any]) -> Mapping[str, Any]:
-    return deepfreeze({fold(name): data for name, data in extra.items()}) if extra else NOTHING
+    return frozendict({fold(name): data for name, data in extra.items()}) if extra else NOTHING

@@ -118,7 +118,7 @@ def _copies(agents: Sequence[Agent], first: int, stem: str) -> int:
 
 
 def _entry(item: Agent | Task) -> dict[str, Any]:
-    entry = {}
+    entry: dict[str, Any] = {}
     for key, value in zip(item._fields, item, strict=True):
         if key != "id" and value == item._field_defaults[key]:
             continue

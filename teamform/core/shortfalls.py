@@ -42,7 +42,7 @@ class Shortfalls:
     def workers(self, task: Task, pool: Ints) -> Bools:
         """Which agents of the pool are eligible for the task's workload."""
         columns = [self.service_column[name] for name in task.services]
-        eligible = self.arrays.offers[np.ix_(pool, columns)].any(axis=1) | (not columns)
+        eligible = self.arrays.offers[:, columns][pool].any(axis=1) | (not columns)
         return eligible & (self.rates[pool] > 0)
 
     @cached_property
@@ -89,7 +89,7 @@ class Shortfalls:
         if task.workload or not self._versatile or not 1 < len(names) <= MAX_HALL_SERVICES:
             return
         bits = 1 << np.arange(len(names))
-        offered = self.offers[np.ix_(pool, [self.service_column[name] for name in names])] @ bits
+        offered = self.offers[:, [self.service_column[name] for name in names]][pool] @ bits
         kinds, counts = np.unique(offered, return_counts=True)
         subsets = np.arange(1, 2 * bits[-1])[:, None]
         wanted = (subsets & bits > 0) @ np.array(list(task.services.values()))
@@ -103,7 +103,7 @@ class Shortfalls:
 
     def _placement(self, task: Task, pool: Ints, who: str) -> Iterator[str]:
         def held(group: tuple[str, ...]) -> Floats:
-            return self.arrays.holdings[np.ix_(pool, [self.resource_column[n] for n in group])]
+            return self.arrays.holdings[:, [self.resource_column[n] for n in group]][pool]
 
         for group in task.together:
             needs = np.array([task.resources[name] for name in group])

@@ -9,6 +9,7 @@ from rich.text import Text
 from teamform.core.plan import Coalition
 from teamform.core.running import Attempt
 from teamform.core.wording import counted, listed, number
+from teamform.reports.teams import render_sizing
 from teamform.reports.terminal import printable, table
 from teamform.workflows.evaluation import Evaluation
 
@@ -40,6 +41,8 @@ def _sections(result: Evaluation, full: bool) -> Iterator[RenderableType]:
     left_out = sorted(result.plan.unassigned, key=lambda entry: _loss(result, entry.task))
     rows = [(entry.task, printable(entry.reason)) for entry in left_out]
     yield from _table(["Left out", "Why"], rows, None if full else MOST_UNASSIGNED)
+    for sizing in result.sizings:
+        yield from ("", render_sizing(sizing))
     yield ""
     yield from _origin(result)
 

@@ -15,6 +15,7 @@ from teamform.core.plan import Score
 from teamform.core.progress import Progress, silent
 from teamform.core.running import Attempt
 from teamform.core.serialising import digest, to_json
+from teamform.core.stopping import check_time_limit
 from teamform.errors import InputError
 from teamform.files import StrPath
 from teamform.store import documents
@@ -22,9 +23,8 @@ from teamform.store.results import find_results, save_result
 from teamform.store.runs import Data, run_row
 from teamform.workflows import learning
 from teamform.workflows.catalogue import Catalogue, open_catalogue
-from teamform.workflows.compare import restored
 from teamform.workflows.entrants import Entrant, choose_algorithms, entrants_of
-from teamform.workflows.isolation import Trial, check_time_limit, fingerprint, run_isolated
+from teamform.workflows.isolation import Trial, fingerprint, run_isolated
 from teamform.workflows.preparation import Prepared, prepare
 from teamform.workflows.statistics import CampaignRun, PairedTest, Standing, paired_tests, standings
 from teamform.workflows.workers import check_workers
@@ -213,7 +213,7 @@ def _row(cell: _Cell, attempt: Attempt, plugins: Sequence[StrPath]) -> dict[str,
         "options": cell.entrant.settings,
         "plugins": [os.fspath(path) for path in plugins],
     }
-    result = json.loads(to_json(restored(attempt, instance.prepared)))
+    result = json.loads(to_json(instance.prepared.restore_attempt(attempt)))
     versions = {algorithm.name: algorithm.version}
     return run_row(
         "benchmark", instance.mission, instance.digest, options, cell.trial.seed, versions, result

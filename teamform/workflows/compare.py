@@ -8,21 +8,21 @@ from dataclasses import dataclass, replace
 from os import fspath
 from typing import Any
 
-from teamform.core.contract import Algorithm, Outcome
+from teamform.core.contract import Algorithm
 from teamform.core.mission import Mission
 from teamform.core.options import resolve_options
 from teamform.core.progress import Progress, silent
-from teamform.core.running import Attempt, judged
+from teamform.core.running import Attempt
 from teamform.core.serialising import to_json
-from teamform.core.stopping import Stop
+from teamform.core.stopping import Stop, check_time_limit
 from teamform.errors import TeamformError
 from teamform.files import StrPath
 from teamform.store.database import Database
 from teamform.store.runs import save_run
 from teamform.workflows.catalogue import open_catalogue
 from teamform.workflows.entrants import choose_algorithms
-from teamform.workflows.isolation import Trial, check_time_limit, run_isolated
-from teamform.workflows.preparation import Prepared, prepare
+from teamform.workflows.isolation import Trial, run_isolated
+from teamform.workflows.preparation import prepare
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def compare(
     progress("Comparing", 0, len(trials))
     with closing(run_isolated(trials, plugins, workers=workers)) as attempts:
         for _, attempt in attempts:
-            runs.append(restored(attempt, prepared))
+            runs.append(prepared.restore_attempt(attempt))
             progress("Comparing", len(runs), len(trials))
     required = sum(task.required for task in mission.tasks)
     result = Comparison(mission.name, mission.objective, required, _ranked(runs, mission.objective))
@@ -76,15 +76,6 @@ def compare(
         "plugins": [fspath(path) for path in plugins],
     }
     return replace(result, run_id=_store(catalogue.database, mission, chosen, given, seed, result))
-
-
-def restored(attempt: Attempt, prepared: Prepared) -> Attempt:
-    """An attempt on the prepared mission, as the checker finds it on the mission itself."""
-    if attempt.plan is None or prepared.mission is prepared.original:
-        return attempt
-    plan = prepared.restore(attempt.plan)
-    outcome = Outcome(plan, attempt.messages, attempt.notes, attempt.details)
-    return judged(attempt.algorithm, prepared.original, outcome, attempt.seconds, attempt.route)
 
 
 def _ranked(runs: Sequence[Attempt], objective: str) -> tuple[Attempt, ...]:

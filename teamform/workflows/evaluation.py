@@ -68,8 +68,8 @@ def conclude(search: Search, prepared: Prepared, recommendation: Recommendation)
         produced_by=search.produced_by,
         missing=verdict.missing,
         ranking=tuple(entry for entry in recommendation.ranking if entry.shortlisted),
-        runs=tuple(_restored(run, prepared) for run in search.runs),
-        improvements=tuple(_restored(run, prepared) for run in search.improvements),
+        runs=tuple(map(prepared.restore_attempt, search.runs)),
+        improvements=tuple(map(prepared.restore_attempt, search.improvements)),
         sizings=prepared.sized.tasks,
         recommendation=recommendation,
         interrupted=search.means.stop.interrupted,
@@ -113,10 +113,3 @@ def _whole_bound(search: Search, prepared: Prepared, own: float) -> Bound:
     # The checker cannot see the rules in `extra`, and a size that was not found may yet exist.
     unseen = mission.extras or any(task.sizing is None for task in prepared.sized.tasks)
     return Bound(value, bound.optimal and not unseen)
-
-
-def _restored(run: Attempt, prepared: Prepared) -> Attempt:
-    if run.plan is None or prepared.mission is prepared.original:
-        return run
-    plan = prepared.restore(run.plan)
-    return replace(run, plan=plan, score=check(prepared.original, plan).score)

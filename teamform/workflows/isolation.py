@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -21,7 +20,7 @@ from teamform.core.plan import NOTHING, Coalition
 from teamform.core.running import Attempt, attempt, failure
 from teamform.core.serialising import to_json
 from teamform.core.stopping import Stop
-from teamform.errors import InputError, TeamformError
+from teamform.errors import TeamformError
 from teamform.files import StrPath, read_bytes
 from teamform.workflows.workers import IMPORT_SECONDS, allow, run_jobs
 
@@ -59,11 +58,6 @@ def run_isolated(
             reason = _overrun(trial.time_limit) if done.status == "timeout" else done.reason
             lost = Attempt(trial.algorithm, done.status, reason, seconds=done.seconds)
             yield done.index, done.value or lost
-
-
-def check_time_limit(seconds: float | None) -> None:
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"the time limit must be a number of seconds above 0, not {seconds:g}")
 
 
 def fingerprint(registry: Registry, algorithm: Algorithm, packages: dict[str, bytes]) -> str:

@@ -13,11 +13,11 @@ from typing import Any, Literal
 from teamform.core.contract import Plugin, TeamSizeMethod
 from teamform.core.loader import load_plugins
 from teamform.core.progress import Progress, silent
+from teamform.core.stopping import check_time_limit
 from teamform.errors import InputError, TeamformError, fold
 from teamform.files import StrPath, write_atomically
 from teamform.testing.conformance import checks_for
 from teamform.testing.planners import Planner, sample_plans
-from teamform.workflows.isolation import check_time_limit
 from teamform.workflows.workers import IMPORT_SECONDS, allow, run_jobs
 
 CHECK_SECONDS = 20.0

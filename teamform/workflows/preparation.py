@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from teamform.core.contract import Outcome
 from teamform.core.history import remainder
 from teamform.core.mission import Mission
 from teamform.core.plan import NOTHING, Plan, Sizing
 from teamform.core.progress import Progress, silent
+from teamform.core.running import Attempt, judged
 from teamform.core.stopping import Stop
 from teamform.workflows.catalogue import Catalogue
 from teamform.workflows.sizing import SizedMission, size_tasks
@@ -23,6 +25,14 @@ class Prepared:
         """A plan for `mission` as one for the original: with the past, and the sizes' sources."""
         past = self.original.history.coalitions if self.original.history else ()
         return self.sized.annotate(replace(plan, coalitions=(*past, *plan.coalitions)))
+
+    def restore_attempt(self, attempt: Attempt) -> Attempt:
+        """An attempt on `mission`, as the checker finds it on the original."""
+        if attempt.plan is None or self.mission is self.original:
+            return attempt
+        plan = self.restore(attempt.plan)
+        outcome = Outcome(plan, attempt.messages, attempt.notes, attempt.details)
+        return judged(attempt.algorithm, self.original, outcome, attempt.seconds, attempt.route)
 
 
 def prepare(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from teamform.core.checker import check, respell
+from teamform.core.checker import check
 from teamform.core.documents import load_document
 from teamform.core.mission import Mission
 from teamform.core.plan import Coalition, Plan
@@ -15,10 +15,10 @@ from teamform.core.replanning.events import parse_events
 from teamform.core.replanning.past import Past
 from teamform.core.replanning.preemption import disturbed, pinned, reopened
 from teamform.core.stopping import Stop
-from teamform.errors import InputError
 from teamform.files import StrPath
 from teamform.workflows.choice import Choice, choose, open_means
 from teamform.workflows.evaluation import Evaluation, conclude, store
+from teamform.workflows.explain import valid_plan
 from teamform.workflows.preparation import Prepared, prepare
 from teamform.workflows.recommend import recommend
 from teamform.workflows.solving import Means, Search
@@ -53,9 +53,7 @@ def replan(
 
     The past stays fixed, and a running task is interrupted only where that gives a better plan.
     """
-    if violations := check(mission, plan).violations:
-        raise InputError(f"the plan is not valid for this mission: {violations[0].message}")
-    old = respell(mission, plan)
+    old = valid_plan(mission, plan)
 
     def settle(data: Any) -> Past:
         return Past(old, parse_events(data, mission, old))

@@ -19,7 +19,7 @@ def respell(mission: Mission, plan: Plan) -> Plan:
     services, resources = [*mission.services, *built], mission.resources
     ends = [name for rewire in plan.rewires for name in (*rewire.drop, *rewire.add)]
     if (
-        all(entry.task in mission.task_index for entry in (*plan.coalitions, *plan.unassigned))
+        mission.task_index.keys() >= set(_tasks(plan))
         and mission.agent_index.keys() >= {*ends, *(member.agent for member in members)}
         and {None, *services} >= {member.service for member in members}
         and set(resources) >= {name for member in members for name in member.resources}
@@ -48,7 +48,7 @@ def respell(mission: Mission, plan: Plan) -> Plan:
 
 
 def reference_violations(mission: Mission, plan: Plan) -> Iterator[Violation]:
-    tasks = Counter(entry.task for entry in (*plan.coalitions, *plan.unassigned))
+    tasks = Counter(_tasks(plan))
     agents = [member.agent for coalition in plan.coalitions for member in coalition.members]
     agents += [name for rewire in plan.rewires for name in (*rewire.drop, *rewire.add)]
     for kind, names, known in (
@@ -81,6 +81,10 @@ def _form_violations(mission: Mission, coalition: Coalition) -> Iterator[Violati
         yield Violation("times", f"{task} needs a finite start and end", task)
     if not mission.timed and any(times):
         yield Violation("times", f"{task} has times, but the mission is untimed", task)
+
+
+def _tasks(plan: Plan) -> list[str]:
+    return [c.task for c in plan.coalitions] + [entry.task for entry in plan.unassigned]
 
 
 def _is_finite(value: object) -> bool:

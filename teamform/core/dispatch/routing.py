@@ -19,9 +19,9 @@ DISPATCHED = SCHEDULING | {
 }
 _REASONS = {
     Feature.NETWORK: "cannot keep coalitions connected",
+    Feature.WORKLOADS: "cannot plan workloads",
     Feature.UNTIMED: "plans only timed missions",
     Feature.TIMED: "plans neither timed missions nor single instants",
-    Feature.WORKLOADS: "cannot plan workloads",
     Feature.SERVICES: "cannot fill service slots, and agents offer several services",
     Feature.RESOURCES: "cannot pool resources, and these are not equivalent to slots",
     Feature.PLACEMENT: "cannot keep resources together or apart",
@@ -51,7 +51,7 @@ def route(
     needed = translation.features if translation else mission.features
     lacking = needed - algorithm.features - OPTIONAL
     bridged = DISPATCHED if Feature.UNTIMED in algorithm.features else frozenset()
-    if lacking & DISPATCHED and Feature.WORKLOADS in needed:
+    if Feature.WORKLOADS in needed:
         bridged = frozenset()  # A workload is no instant's business.
     if unmet := lacking - bridged:
         first = next((feature for feature in _REASONS if feature in unmet), min(unmet))

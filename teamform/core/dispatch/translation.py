@@ -132,7 +132,7 @@ def translation_for(mission: Mission, honoured: frozenset[Feature]) -> Translati
     """The translation that an algorithm with these features needs, if there is an exact one."""
     used = mission.features
     lacking = used - honoured
-    if Feature.CLAIMS in used and not _claims_stand_alone(mission):
+    if Feature.CLAIMS in used and mission.claims_are_contested:
         return None
     if Feature.WORKLOADS not in used:
         if Feature.SERVICES in lacking and Feature.RESOURCES in honoured:
@@ -143,12 +143,6 @@ def translation_for(mission: Mission, honoured: frozenset[Feature]) -> Translati
             portions = mission.portions if exact else None
             return None if portions is None else ResourcesAsServices(mission, portions)
     return Translation(mission) if Feature.CLAIMS in lacking else None
-
-
-def _claims_stand_alone(mission: Mission) -> bool:
-    claimed = {name for claim in mission.claims.values() for name in claim}
-    contested = mission.consumable.union(*(task.resources for task in mission.tasks))
-    return claimed.isdisjoint(contested)
 
 
 def _alias(name: str) -> str:

@@ -111,7 +111,7 @@ class Openings:
         self, task: Task, opens: float, agents: Ints, earliest: Floats, latest: Floats
     ) -> list[float]:
         """The first times at which the agents that are free hold enough in total."""
-        ends = self._ends[self._ends >= opens] if self.mission.overlap else []
+        ends = self._ends[self._ends >= opens] if self.mission.overlap else np.empty(0)
         starts = np.unique(np.concatenate([[opens], earliest, ends]))
         starts = starts[starts + task.duration <= task.deadline + TOLERANCE / 2]
         came, went = np.argsort(earliest), np.argsort(latest)

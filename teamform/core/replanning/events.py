@@ -83,13 +83,12 @@ def _extended(mission: Mission, source: EventsSection) -> Mission:
             e.model_dump(by_alias=True, exclude_unset=True) for e in getattr(source, part)
         ]
     try:
-        extended = parse_mission(data)
+        return parse_mission(data)
     except FieldError as error:
-        part, *inside = error.location
-        if part in known and inside and isinstance(inside[0], int):
-            inside[0] -= known[str(part)]
-        raise FieldError([part, *inside], error.cause) from None
-    return extended
+        section, *inside = error.location
+        if section in known and inside and isinstance(inside[0], int):
+            inside[0] -= known[str(section)]
+        raise FieldError([section, *inside], error.cause) from None
 
 
 class _AgentNames:

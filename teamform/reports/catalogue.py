@@ -47,11 +47,13 @@ def render_profile(profile: Profile) -> RenderableType:
             grid.add_row(heading, printable(fact))
     options = table("Option", "Takes", "Default", "Meaning")
     for option in profile.options:
-        default = "fitted" if option.default is None else str(option.default)
-        options.add_row(
-            *map(printable, (option.name, describe_range(option), default, option.help))
-        )
+        cells = (option.name, describe_range(option), describe_default(option), option.help)
+        options.add_row(*map(printable, cells))
     return Group(grid, "", options if profile.options else "It has no options.")
+
+
+def describe_default(option: OptionProfile) -> str:
+    return "fitted" if option.default is None else str(option.default).lower()
 
 
 def describe_range(option: OptionProfile) -> str:

@@ -19,6 +19,7 @@ class Measurement(TypedDict):
     """One mission's traits, and the share of each `name@version` that could run it."""
 
     format: int
+    mission: str
     traits: dict[str, float]
     shares: dict[str, float]
 

@@ -48,7 +48,12 @@ def mean_shares(scores: Scores, objective: str) -> dict[str, float]:
 def measurement(catalogue: Catalogue, mission: Mission, shares: Mapping[str, float]) -> Measurement:
     plugins = catalogue.registry.plugins
     labelled = {label(name, plugins[name].version): round(s, 3) for name, s in shares.items()}
-    return {"format": FORMAT, "traits": traits_of(mission), "shares": labelled}
+    return {
+        "format": FORMAT,
+        "mission": mission.name,
+        "traits": traits_of(mission),
+        "shares": labelled,
+    }
 
 
 def learn(

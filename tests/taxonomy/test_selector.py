@@ -1,8 +1,7 @@
 import random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from teamform.taxonomy.attributes import PROMINENT_ATTRIBUTES
 from teamform.taxonomy.criteria import parse_criteria
@@ -10,6 +9,7 @@ from teamform.taxonomy.diagrams import ALGORITHM_DIAGRAM
 from teamform.taxonomy.principal_components import rank_attributes
 from teamform.taxonomy.selector import Selector, shortlist
 from tests.taxonomy.oracles import AgrumOracle, PgmpyOracle
+from tests.taxonomy.strategies import CRITERIA
 
 rng = random.Random(0)
 CHOICES = {
@@ -17,14 +17,6 @@ CHOICES = {
     for number in range(40)
 }
 CHOICES["a00"] |= {"technique": "genetic", "structure": "ring"}
-
-CRITERIA = st.fixed_dictionaries(
-    {},
-    optional={
-        name: st.dictionaries(st.sampled_from(values), st.floats(0, 1), min_size=1, max_size=1)
-        for name, values in PROMINENT_ATTRIBUTES.items()
-    },
-)
 
 
 @pytest.fixture(scope="module")

@@ -42,6 +42,13 @@ def greedy_cover(
     return sorted(without_spares(held, need, chosen[::-1]))
 
 
+def may_cover(held: Floats, need: Floats, most: int) -> bool:
+    """A quick test that any `most` candidates pass if they cover a need that is above zero."""
+    parts = np.minimum(held / need, 1.0)
+    largest = np.sort(np.column_stack([parts, parts.mean(axis=1)]), axis=0)[-most:]
+    return bool(largest.sum(axis=0).min() >= 1 - SLACK - SLACK / need.min())
+
+
 def without_spares(held: Floats, need: Floats, members: list[int]) -> list[int]:
     """Walk a cover in order, and drop each member that the rest can do without."""
     surplus = (held[members].sum(axis=0) - need).tolist()
@@ -86,7 +93,11 @@ class CoverSearch:
         self._limit = min(len(self.weights) - 1, DEEPEST, len(self.held))
         if self._limit and len(known or ()) <= DEEPEST:
             self._columns = np.ascontiguousarray(self.held.T)
+            allowed = self.nodes
             self._extend([], self.need[:, None], 0.0, np.arange(len(self.held)))
+            if self.nodes < 0 and self._cover is None:  # Any cover will now do: try the strongest.
+                self.nodes, strength = allowed, np.minimum(self.held / self.need, 1).sum(axis=1)
+                self._extend([], self.need[:, None], 0.0, np.argsort(-strength, kind="stable"))
         return None if self._cover is None else (self._rank[0], self._cover)
 
     def _consider(self, teams: Ints, costs: Floats) -> None:

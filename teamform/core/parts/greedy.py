@@ -10,7 +10,7 @@ import numpy as np
 
 from teamform.core.contract import Outcome, Run
 from teamform.core.parts.arrays import Floats, Ints
-from teamform.core.parts.covering import DEEPEST, CoverSearch, greedy_cover, usual_size
+from teamform.core.parts.covering import DEEPEST, CoverSearch, greedy_cover, may_cover, usual_size
 from teamform.core.parts.stock import Stock, covers, pool_of
 from teamform.core.plan import Unassigned
 from teamform.core.stopping import Stop
@@ -96,8 +96,8 @@ class Greedy:
         self.limit = min(filter(None, (k, run.mission.max_coalition_size)), default=None)
         self.k = min(agents, self.limit or usual_size(stock.left, stock.needs))
         self.weights = weight(np.arange(agents + 1))
-        self.nodes = search_nodes or max(min(self.k, DEEPEST) + 2, 2000 * run.effort // (tasks + 1))
-        self.patience = max(2, int(1500 * run.effort) // (tasks + 1))
+        self.nodes = search_nodes or max(min(self.k, DEEPEST) + 2, 4000 * run.effort // (tasks + 1))
+        self.patience = max(2, int(4000 * run.effort) // (tasks + 1))
         self.announcements = self.searches = self.cut_short = 0
         self._too_large: set[int] = set()
         self._priced = bool(stock.costs.any())
@@ -174,6 +174,10 @@ class Greedy:
 
     def run_search(self, t: int, search: CoverSearch) -> tuple[float, list[int]] | None:
         """Run a search from a greedy cover, whose size stretches a bound that nobody set."""
+        self.searches += 1
+        if self.limit and not may_cover(search.held, search.need, self.limit):
+            self._too_large.add(t)
+            return None
         known = greedy_cover(search.held, search.need, search.compatible)
         size = math.inf if known is None else len(known)
         if size > self.k and self.limit is None:
@@ -181,7 +185,6 @@ class Greedy:
         elif known and size > self.k:
             self._too_large.add(t)
         found = search.best(known)
-        self.searches += 1
         self.cut_short += search.nodes < 0
         return found
 

@@ -12,7 +12,8 @@ Cost: O(nodes x branching x r) a task, in each episode.
 Departures: a table of quantised states replaces the paper's neural networks. Agents that report to
 nobody are grouped in order, four to a manager, and so are the reports of a manager with over 32.
 A manager that is an agent is also one of its own leaves. If the trained policy earns less than the
-untrained one, as it may after few episodes, the untrained one's plan is returned.
+untrained one, as it may after few episodes, the untrained one's plan is returned. A coalition that
+passes the mission's size limit is released, and earns nothing.
 """
 
 import math
@@ -26,7 +27,7 @@ from teamform.core.parts.stock import Stock
 
 BRANCHING, WIDEST, TALLEST = 4, 32, 32
 LEVELS = 8  # Amounts in a state are quantised to this many levels above zero.
-EPISODES, TRAINING_ASKS = 500, 30_000  # Default training ends at whichever comes first.
+EPISODES, TRAINING_ASKS = 500, 50_000  # Default training ends at whichever comes first.
 MESSAGES_PER_ASK = 3  # The request, the reply with new totals, and the commitment.
 
 
@@ -121,7 +122,7 @@ class _Episode:
     utility: float = 0.0
     asks: int = 0
     teams: dict[int, list[int]] = field(default_factory=dict)
-    asked: list[_Unit] = field(default_factory=list)  # Every unit whose totals changed.
+    asked: list[tuple[_Unit, list[float]]] = field(default_factory=list)  # With what was free.
 
 
 class _Organisation:
@@ -129,6 +130,7 @@ class _Organisation:
         self.run, self.discount = run, discount
         self.holdings = (stock.left * (stock.left > SLACK)).tolist()
         self.needs = stock.needs.tolist()
+        self.limit = run.mission.max_coalition_size or math.inf
         self.root = _tree(run.mission, self.holdings)
         self.top_utility = max((task.utility for task in run.mission.tasks), default=0) or 1.0
         self.ask_cost = ask_cost * self.top_utility
@@ -142,10 +144,14 @@ class _Organisation:
                 if self.run.stop():
                     break
                 recruits: list[int] = []
-                if self._recruit(self.root, need, task.utility, recruits, episode):
+                first = len(episode.asked)
+                met = self._recruit(self.root, need, task.utility, recruits, episode)
+                if met and len(recruits) <= self.limit:
                     episode.teams[t] = recruits
                     episode.utility += task.utility
-        for unit in episode.asked:
+                else:
+                    self._release(episode.asked[first:])
+        for unit, _ in episode.asked:
             self._learn(unit, 0.0, learning_rate)
             unit.free, unit.seen = unit.initial, []
         return episode
@@ -154,8 +160,7 @@ class _Organisation:
         self, unit: _Unit, need: list[float], utility: float, recruits: list[int], episode: _Episode
     ) -> bool:
         """Add agents from under the unit to `recruits`, and say whether they met the need."""
-        if unit.free is unit.initial:
-            episode.asked.append(unit)
+        episode.asked.append((unit, unit.free))
         if not unit.children:
             recruits.append(unit.agent)
             unit.free = [0.0] * len(need)
@@ -185,6 +190,12 @@ class _Organisation:
             unit.seen[k], unit.free = unit.levels(child.free), _total(unit.children)
             unit.last = _Decision(values, k, (0.0 if any(need) else utility) - self.ask_cost)
         return True
+
+    def _release(self, asked: list[tuple[_Unit, list[float]]]) -> None:
+        """Undo a task's asks, and take back the reward of those that completed it."""
+        for unit, free in reversed(asked):
+            unit.free, unit.seen = free, []
+            unit.last = unit.last and unit.last._replace(reward=-self.ask_cost)
 
     def _learn(self, unit: _Unit, future: float, rate: float) -> None:
         """Update the manager's last decision, now that the value of its next one is known."""

@@ -107,7 +107,7 @@ ALGORITHMS = (
             "allocation": "time_extended",
             "coalition_size": "unbounded",
         },
-        features=_POOLING,
+        features=_POOLING | {Feature.SIZE_LIMIT},
         options=(
             Option("episodes", int, None, "Training episodes: 500, or fewer if large.", minimum=0),
             _fraction("learning_rate", 0.2, "The step of each Q-learning update."),

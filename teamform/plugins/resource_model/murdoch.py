@@ -86,6 +86,7 @@ class _Auctioneer:
         self.fails = _failure_times(run)
         self.subscribers = np.zeros(len(self.roles), dtype=np.intp)
         self.unsold: list[int] = []
+        self.lapsed: set[int] = set()
         self.was_idle: Bools = np.zeros(len(self.fails), dtype=bool)
         self.messages = 0
         self.lapses: list[dict[str, str | float]] = []
@@ -137,6 +138,8 @@ class _Auctioneer:
                 return False
             winners.append(int(bidders[timeline.distances(t, bidders).argmin()]))
             idle[winners[-1]] = False
+        if t in self.lapsed:  # Nobody could have set out for it sooner.
+            self.ledger.free_at[winners] = timeline.now
         if coalition := timeline.schedule(t, winners, timeline.now, self.roles[t]):
             self._monitor(t, np.array(winners), coalition)
         return coalition is not None
@@ -156,6 +159,7 @@ class _Auctioneer:
         self.messages += 2 * len(robots) * (answered + unanswered) - len(failed) * unanswered
         task, agents = coalition.task, self.mission.agents
         self.lapses += [{"task": task, "agent": agents[i].id, "time": lapse} for i in failed]
+        self.lapsed.add(t)
         self.ledger.free_at[robots] = lapse
         self.timeline.wake(lapse, t)
 

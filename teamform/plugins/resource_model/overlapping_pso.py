@@ -10,9 +10,10 @@ Guarantee: no agent is overdrawn, and the best fitness never falls. There is no 
 Cost: O(generations x particles x m x n x r). The defaults shrink as missions grow.
 
 Departures: repair follows the first author's later, task-by-task method, and walks the agents in
-one random order for all resources. One particle's first repair visits the tasks by utility for
-each unit needed, as a swarm has few generations on a large mission. On a very large one, each task
-has bits for a sample of the agents. Agents are shared only if the mission allows it.
+one random order for all resources, or strongest first where that would pass a size limit. As a
+swarm has few generations on a large mission, one particle starts from a greedy plan: tasks by
+utility for each unit needed, and strongest agents first. On a very large mission, each task has
+bits for a sample of the agents. Agents are shared only if the mission allows it.
 
 The mission's `extra` may hold `prices` for each unit of a resource, and a `pair_cost` for each
 pair of members. An agent's may hold `pair_costs`: what it costs, beyond that, to pair it with
@@ -28,6 +29,7 @@ from pydantic import Field
 from teamform.core.contract import Outcome, Run
 from teamform.core.fields import Amount, Amounts, Section
 from teamform.core.parts.arrays import Bools, Floats, Ints, matrix
+from teamform.core.parts.covering import greedy_cover
 from teamform.core.parts.extras import read_extra, respelled
 from teamform.core.parts.ledger import SLACK
 from teamform.core.parts.stock import Stock, covers, draw, pool_of
@@ -104,6 +106,10 @@ def _move(velocity: NDArray[np.float32], limit: float, rng: np.random.Generator)
     return rng.random(velocity.shape, dtype=np.float32) * (1 + np.exp(-velocity)) < 1
 
 
+def _givers(gives: Floats) -> Bools:
+    return gives @ np.ones(gives.shape[2]) > 0
+
+
 class _Step(NamedTuple):
     """The task that each particle visited, and every member's particle and agent as it gave."""
 
@@ -165,12 +171,14 @@ class _Repair:
             self.work += STEP // 8
             if not len(active):
                 continue
-            t, rows = visits[active], active[:, None]
+            t = visits[active]
             columns = self._marked_first(marks[active, t])
-            agents = self.candidates[t[:, None], columns]
-            held = left[rows, agents]
+            held = left[active[:, None], self.candidates[t[:, None], columns]]
             gives = draw(held, needs[t])
-            members = gives @ np.ones(needs.shape[1]) > 0
+            thrifty = (active == 0) & (seeded and self.run.arrivals is None)
+            for row in np.flatnonzero(thrifty | (_givers(gives).sum(axis=1) > self.limit)):
+                gives[row] = self._from_few(held[row], needs[t[row]])
+            agents, members = self.candidates[t[:, None], columns], _givers(gives)
             value = self._net_values(t, agents, members)
             served = covers(np.einsum("par->pr", gives), needs[t] * (1 - 1e-15)) & (value > 0)
             row, place = np.nonzero(members & served[:, None])
@@ -183,6 +191,13 @@ class _Repair:
             steps.append(_Step(visits, particle, agent))
             self.work += STEP + held.size
         return fitness, steps
+
+    def _from_few(self, held: Floats, need: Floats) -> Floats:
+        """What each agent gives if only a greedy cover is drawn on."""
+        gives, few = np.zeros_like(held), greedy_cover(held, need) or []
+        gives[few] = draw(held[few], need)
+        self.work += STEP + held.size
+        return gives
 
     def _marked_first(self, marks: Bools) -> Ints:
         """Each row's columns, the marked ones first: at random, or nearest first in an offer."""

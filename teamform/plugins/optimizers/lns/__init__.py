@@ -1,0 +1,1 @@
+"""Large neighbourhood search: one ruin-and-recreate search for every kind of mission."""

@@ -1,0 +1,192 @@
+"""Inserting one task: trying each start at which another gap opens, and keeping the cheapest."""
+
+import math
+from typing import Any
+
+from teamform.plugins.optimizers.lns.kernels.basics import below, new_stamp, pop, push, uniform
+from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
+from teamform.plugins.optimizers.lns.kernels.covering import cover
+from teamform.plugins.optimizers.lns.kernels.gaps import gather
+from teamform.plugins.optimizers.lns.kernels.routes import disband, link, new_stay, set_status
+from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, SLACK, State
+from teamform.plugins.optimizers.lns.kernels.timing import can_work, closing, retime
+
+# The work after which a sweep settles for what it has, so that no slice runs long.
+PATIENCE = 10_000_000
+
+
+@inlined
+def _price(s: State, gap: Any, end: float, tail: float) -> float:
+    """A gap's price, which rises with the delay to what follows it and to the plan's finish."""
+    overrun = max(0.0, end + max(gap.tail, tail) - s.scratch.goal)
+    delay = max(0.0, end - gap.idle_until)
+    wait = min(end, gap.idle_until) - gap.ready
+    return (
+        gap.base
+        + s.settings.push_price * delay
+        + s.settings.overrun_price * overrun
+        + s.settings.x1 * max(0.0, wait - s.scratch.length)
+    )
+
+
+@inlined
+def _review(s: State, task: Any, start: float, end: float, tail: float, limit: float) -> float:
+    """Price the active gaps at a start, and drop those that are over. Returns the least price."""
+    kept, least = 0, math.inf
+    for k in range(s.scratch.active):
+        gap = s.gaps[s.active[k]]
+        gap.price = _price(s, gap, end, tail)
+        s.active[kept] = s.active[k]
+        kept += (start < gap.until) & (end <= gap.due + SLACK) & (gap.price < limit)
+        least = min(least, gap.price)
+    s.scratch.work += 10 + 6 * s.scratch.active
+    s.scratch.active = kept
+    for k in range(kept if task.workload else 0):
+        gap = s.gaps[s.active[k]]
+        agent = s.agents[gap.agent]
+        gap.work = agent.rate * (end - gap.ready) * can_work(s, agent, task)
+    return least
+
+
+@step
+def _crossing(s: State) -> int:
+    """A member whose next task may come before another's last one, which would be a cycle."""
+    scratch, stamp, latest = s.scratch, new_stamp(s), -1.0
+    for m in range(scratch.bank, scratch.bank + scratch.size):
+        prev = s.gaps[s.members[m].gap].prev
+        if prev != NONE:
+            s.task_marks[s.stays[prev].task].mate = stamp
+            latest = max(latest, s.coalitions[s.stays[prev].task].order)
+    for m in range(scratch.bank, scratch.bank + scratch.size):
+        following = s.gaps[s.members[m].gap].next
+        if following != NONE:
+            t = s.stays[following].task
+            leaves = s.coalitions[t].order if s.rules.overlap else s.coalitions[t].end
+            if s.task_marks[t].mate == stamp or leaves <= latest:
+                return s.members[m].gap
+    return NONE
+
+
+@inlined
+def _other_bank(s: State) -> None:
+    s.scratch.bank = len(s.members) // 2 - s.scratch.bank
+
+
+@step
+def _sweep(s: State, t: int) -> tuple[int, float]:
+    """Leave the cheapest coalition in the current bank. Returns its size, or NONE, and its end."""
+    task, scratch, heap = s.tasks[t], s.scratch, s.openings
+    tail, _, _ = closing(s, t)
+    heap[0].item = scratch.active = 0
+    for g in range(scratch.gaps):
+        push(heap, s.gaps[g].ready, g)
+    scratch.work += 35 * scratch.gaps
+    urgency = s.settings.time_price * task.decay + scratch.haste
+    best, size, best_end, give_up = math.inf, NONE, 0.0, scratch.work + PATIENCE
+    while heap[0].item and scratch.work < give_up:
+        start, fresh = heap[1].key, False
+        end = (
+            min(start + scratch.length, scratch.latest) if task.workload else start + task.duration
+        )
+        limit = best - urgency * (end - scratch.opens)
+        if limit <= 0:
+            break
+        while heap[0].item and heap[1].key <= start:
+            g = pop(heap)
+            if _price(s, s.gaps[g], end, tail) < limit:
+                s.active[scratch.active], fresh = g, True
+                scratch.active += 1
+        while fresh and scratch.active >= task.slots and scratch.work < give_up:
+            least = _review(s, task, start, end, tail, limit)
+            if scratch.active < max(1, task.slots) or least * task.slots >= limit:
+                break
+            price = cover(s, task, limit)
+            if price >= limit:
+                break
+            crossing = _crossing(s)
+            if crossing == NONE:
+                best, size, best_end = price + urgency * (end - scratch.opens), scratch.size, end
+                _other_bank(s)
+                break
+            s.gaps[crossing].until = start
+    _other_bank(s)
+    return size, best_end
+
+
+@step
+def _draw_length(s: State, task: Any, attempt: int) -> float:
+    """How long to allow for a workload: what one candidate would take, or a few like it."""
+    gap = s.gaps[below(s, s.scratch.gaps)]
+    alone = task.workload / max(s.agents[gap.agent].rate, 1e-9) * (1 + 1e-9)
+    workers = 1.0 if attempt == 1 else math.floor(1 + 4 * uniform(s) ** 2 / (uniform(s) + 0.2))
+    return min(alone / workers, gap.due - gap.ready)
+
+
+@step
+def _form(s: State, t: int) -> tuple[int, float]:
+    """Try a few times, as size limits, groups and workloads can defeat one greedy choice."""
+    task, scratch = s.tasks[t], s.scratch
+    size, end, give_up = NONE, 0.0, scratch.work + PATIENCE
+    sure = task.resources == task.needs_end and not task.workload and not s.rules.networked
+    for attempt in range(1 if sure else s.settings.tries * (3 if task.workload else 1)):
+        scratch.length = _draw_length(s, task, attempt) if task.workload else task.duration
+        # A bias makes all members equally dear, and so prefers the fewest.
+        scratch.bias = s.gaps[0].base * 1e3 * (attempt % 2)
+        if s.rules.max_size < len(s.agents) and attempt == 0 and uniform(s) < 0.5:
+            scratch.bias = s.gaps[0].base * 4 * uniform(s)
+        for g in range(scratch.gaps if attempt > 1 else 0):
+            s.gaps[g].base *= 0.3 + 1.7 * uniform(s)
+        if s.rules.timed:
+            size, end = _sweep(s, t)
+        else:
+            scratch.active = scratch.gaps
+            for g in range(scratch.gaps):
+                s.active[g], s.gaps[g].price = g, s.gaps[g].base
+            size = scratch.size if cover(s, task, math.inf) < math.inf else NONE
+        if size != NONE or scratch.work > give_up:
+            break
+    return size, end
+
+
+@step
+def _enlist(s: State, t: int, size: int) -> None:
+    task = s.tasks[t]
+    set_status(s, t, DONE)
+    for m in range(s.scratch.bank, s.scratch.bank + size):
+        member, i = s.members[m], new_stay(s)
+        stay, gap = s.stays[i], s.gaps[member.gap]
+        stay.task, stay.agent, stay.shared = t, gap.agent, gap.shared
+        stay.service = NONE if member.slot == NONE else s.needs[task.needs + member.slot].capability
+        for k in range(task.needs_end - task.resources):
+            s.gifts[i, k] = s.pledges[m, task.resources - task.needs + k]
+        link(s, i, gap.prev)
+
+
+@step
+def insert(s: State, t: int, at_a_loss: bool) -> bool:
+    """Give a task its members, if it fits and pays. Its prerequisites are done or pending.
+
+    Gaps only estimate what follows from workloads and from tasks with no position, so the new
+    times have the last word. A task that fails is left as it was, or pending.
+    """
+    task, size, end = s.tasks[t], 0, 0.0
+    if task.needs < task.needs_end or task.assign < task.assign_end:
+        if not gather(s, t) or not s.scratch.gaps:
+            return False
+        size, end = _form(s, t)
+    if size == NONE or s.tally.stays + size > len(s.stays):
+        return False
+    cost = 0.0
+    for m in range(s.scratch.bank, s.scratch.bank + size):
+        cost += s.agents[s.gaps[s.members[m].gap].agent].cost
+    must_pay = s.settings.by_utility and not at_a_loss and not task.required
+    if must_pay and cost > max(0.0, task.utility - task.decay * end * (not task.workload)):
+        return False
+    _enlist(s, t, size)
+    in_time = retime(s)
+    earns = max(0.0, task.utility - task.decay * s.coalitions[t].end)
+    if in_time and not (must_pay and cost > earns):
+        return True
+    disband(s, t)
+    retime(s)
+    return False

@@ -1,0 +1,196 @@
+"""Ruin: disbanding a few related coalitions, and queueing them with some tasks that are undone."""
+
+import math
+from typing import Any
+
+from teamform.plugins.optimizers.lns.kernels.basics import (
+    below,
+    new_stamp,
+    pop,
+    push,
+    straight_line,
+    uniform,
+)
+from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
+from teamform.plugins.optimizers.lns.kernels.gaps import is_open
+from teamform.plugins.optimizers.lns.kernels.routes import disband
+from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, OUT, State
+from teamform.plugins.optimizers.lns.kernels.timing import retime
+
+CREW = 48  # With more agents than this to choose from, only those near the ruin are sure of a look.
+BY_CHANCE, BY_MERIT, BY_SIZE, EARLY_FIRST, LATE_FIRST = range(5)
+
+
+@step
+def enqueue(s: State, t: int, rule: int) -> None:
+    """Queue a task for insertion, unless it is waiting already."""
+    task, coalition = s.tasks[t], s.coalitions[t]
+    if s.task_marks[t].queued == s.scratch.iterations:
+        return
+    s.task_marks[t].queued = s.scratch.iterations
+    key = uniform(s)
+    if rule == BY_MERIT:
+        key = -task.merit * (1 + s.settings.x2 * key)
+    elif rule == BY_SIZE:
+        key = -task.size * (task.duration + 1e-9) * (1 + key)
+    elif rule != BY_CHANCE:
+        time = coalition.start if coalition.status != OUT else coalition.release
+        key = (time + 2 * key * task.duration) * (1 if rule == EARLY_FIRST else -1)
+    push(s.queue, key - 1e12 * task.urgent, t)
+
+
+@step
+def _enqueue_with_prerequisites(s: State, t: int, rule: int) -> None:
+    s.frontier[0], done, count = t, 0, 1
+    enqueue(s, t, rule)
+    while done < min(count, 16):
+        task = s.tasks[s.frontier[done]]
+        done += 1
+        for k in range(task.after, task.after_end):
+            earlier = s.lists[k]
+            queued = s.task_marks[earlier].queued == s.scratch.iterations
+            if s.coalitions[earlier].status == OUT and not queued:
+                enqueue(s, earlier, rule)
+                s.frontier[count] = earlier
+                count += 1
+
+
+@inlined
+def _mark_route(s: State, a: int, stamp: int) -> None:
+    i = s.routes[a].first
+    while i != NONE:
+        s.task_marks[s.stays[i].task].mate = stamp
+        s.scratch.work += 4
+        i = s.stays[i].next
+
+
+@step
+def _mark_mates(s: State, seed: int) -> int:
+    """Mark the tasks of the seed's members, and of a few agents that could be its members."""
+    task, stamp, i = s.tasks[seed], new_stamp(s), s.coalitions[seed].first
+    while i != NONE:
+        _mark_route(s, s.stays[i].agent, stamp)
+        i = s.stays[i].peer
+    for j in range(task.needs, task.needs_end):
+        capability = s.capabilities[s.needs[j].capability]
+        if capability.holders < capability.holders_end and uniform(s) < 0.5:
+            k = capability.holders + below(s, capability.holders_end - capability.holders)
+            _mark_route(s, s.lists[k], stamp)
+    for k in range(task.assign, task.assign_end):
+        _mark_route(s, s.lists[k], stamp)
+    for k in range(task.previous, task.previous_end):
+        _mark_route(s, s.lists[k], stamp)
+    return stamp
+
+
+@step
+def _choose_seed(s: State) -> tuple[int, float]:
+    """A task and a time to ruin around. It is often one that holds the score back."""
+    seed = below(s, len(s.tasks))
+    for _ in range(8 if uniform(s) < s.settings.x3 else 0):
+        coalition = s.coalitions[seed]
+        critical = coalition.end + coalition.tail >= s.tally.makespan * (1 - 1e-9)
+        if s.settings.makespan_weight and coalition.status == DONE and critical:
+            break
+        if coalition.changes or (coalition.status == OUT and not s.settings.keeps_count):
+            break
+        seed = below(s, len(s.tasks))
+    coalition = s.coalitions[seed]
+    if coalition.status == DONE:
+        return seed, coalition.start + uniform(s) * (coalition.end - coalition.start)
+    last = max(coalition.release, min(s.tasks[seed].deadline, s.tally.makespan))
+    return seed, coalition.release + uniform(s) * (last - coalition.release)
+
+
+@inlined
+def _keep_nearest(s: State, heap: Any, count: int, distance: float, t: int) -> None:
+    if heap[0].item < count or -distance > heap[1].key:
+        push(heap, -distance, t)
+        s.scratch.work += 30
+        if heap[0].item > count:
+            pop(heap)
+
+
+@step
+def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
+    """Leave the nearest done tasks in `ranking` and undone ones in `openings`, farthest on top.
+
+    Each call draws its own meaning of near: in space, in time, by shared agents or by chance.
+    """
+    mates = _mark_mates(s, seed)
+    closeness = 0.1 if uniform(s) < s.settings.x4 else 1.0
+    scattered = not s.rules.timed or uniform(s) < s.settings.x5
+    by_space = uniform(s)
+    by_time = 1.0 - by_space
+    by_space *= s.settings.pace
+    s.ranking[0].item = s.openings[0].item = 0
+    for t in range(len(s.tasks)):
+        task, coalition, distance = s.tasks[t], s.coalitions[t], uniform(s)
+        is_done = coalition.status == DONE
+        if not scattered:
+            start = coalition.start if is_done else coalition.release
+            end = coalition.end if is_done else task.deadline
+            apart = by_time * max(0.0, start - time, time - end)
+            apart += by_space * straight_line(s, s.tasks[seed].site, task.site)
+            distance = (apart + 1e-9) * (1 + distance * s.settings.x6)
+        distance *= t != seed
+        if not is_done:
+            _keep_nearest(s, s.openings, undone, distance / task.merit, t)
+        elif coalition.first != NONE:
+            distance *= closeness if s.task_marks[t].mate == mates else 1.0
+            _keep_nearest(s, s.ranking, done, distance, t)
+    s.scratch.work += 12 * len(s.tasks)
+
+
+@inlined
+def _enrol_members(s: State, t: int) -> None:
+    i = s.coalitions[t].first
+    while i != NONE:
+        mark = s.agent_marks[s.stays[i].agent]
+        if mark.crew != s.scratch.iterations:
+            mark.crew, s.crew[s.scratch.crew] = s.scratch.iterations, s.stays[i].agent
+            s.scratch.crew += 1
+        i = s.stays[i].peer
+
+
+@step
+def _enrol_all(s: State) -> None:
+    """Make every agent that can take more work the crew, if they are few enough."""
+    count, limit = 0, CREW + s.scratch.crew * (not s.rules.timed)
+    for a in range(len(s.agents)):
+        s.frontier[count] = a
+        count += is_open(s, a)
+        s.scratch.work += 2
+        if count > limit:
+            return
+    for k in range(count):
+        s.crew[k] = s.frontier[k]
+    s.scratch.crew, s.scratch.whole_crew = count, True
+
+
+@step
+def ruin(s: State) -> int:
+    """Returns the rule that orders the queue."""
+    scratch, settings = s.scratch, s.settings
+    seed, time = _choose_seed(s)
+    removals = 1 + below(s, settings.removals)
+    bystanders = 12 * (s.rules.timed and len(s.agents) > CREW)
+    _rank(s, seed, time, removals + bystanders, 1 + below(s, settings.additions))
+    rule = below(s, 5 if s.rules.timed else 2)
+    if not settings.keeps_count and uniform(s) < settings.x7:
+        rule = BY_MERIT
+    s.queue[0].item = scratch.crew = scratch.whole_crew = 0
+    if s.coalitions[seed].status == OUT and uniform(s) < 0.5:
+        s.task_marks[seed].queued = scratch.iterations
+        push(s.queue, -math.inf, seed)
+    while s.openings[0].item:
+        _enqueue_with_prerequisites(s, pop(s.openings), rule)
+    while s.ranking[0].item:
+        t = pop(s.ranking)
+        _enrol_members(s, t)
+        if s.ranking[0].item < removals:
+            enqueue(s, t, rule)
+            disband(s, t)
+    retime(s)
+    _enrol_all(s)
+    return rule

@@ -1,0 +1,157 @@
+"""The search's one kernel, which runs a slice of any of its passes."""
+
+import math
+
+from teamform.core.kernels import kernel
+from teamform.plugins.optimizers.lns.kernels.basics import pop, uniform
+from teamform.plugins.optimizers.lns.kernels.compiling import FLAGS, by_reference, step
+from teamform.plugins.optimizers.lns.kernels.insertion import insert
+from teamform.plugins.optimizers.lns.kernels.routes import drop, link, set_status
+from teamform.plugins.optimizers.lns.kernels.ruin import enqueue, ruin
+from teamform.plugins.optimizers.lns.kernels.scoring import copy, is_on_target, keep_if_best, score
+from teamform.plugins.optimizers.lns.kernels.state import (
+    ACCEPTED,
+    BEST,
+    DONE,
+    OUT,
+    PENDING,
+    SLACK,
+    WORKING,
+    State,
+)
+from teamform.plugins.optimizers.lns.kernels.timing import retime, wake_forward
+
+LOAD, FILL, ANNEAL, RESTORE_STARTS, RECORD, RESUME = range(6)
+
+
+@step
+def _load(s: State) -> None:
+    """Link the stays that the driver has written, for the tasks in `sequence` up to the cursor."""
+    i = 0
+    for k in range(s.scratch.cursor):
+        t = s.sequence[k]
+        set_status(s, t, DONE)
+        while i < s.tally.stays and s.stays[i].task == t:
+            link(s, i, s.routes[s.stays[i].agent].last)
+            i += 1
+        retime(s)
+
+
+@step
+def _is_ready(s: State, t: int) -> bool:
+    for k in range(s.tasks[t].after, s.tasks[t].after_end):
+        if s.coalitions[s.lists[k]].status == OUT:
+            return False
+    return s.coalitions[t].status != DONE
+
+
+@step
+def _forget_supply(s: State) -> None:
+    for c in range(len(s.supply)):
+        s.supply[c] = math.inf
+
+
+@step
+def _restore_start(s: State, t: int) -> None:
+    """Delay a task to its start in the previous plan, if the plan is then no worse."""
+    coalition, start = s.coalitions[t], s.tasks[t].previous_start
+    if coalition.status == DONE and coalition.start < start - SLACK:
+        coalition.release = start
+        wake_forward(s, t)
+        retime(s)
+        score(s)
+        if not keep_if_best(s):
+            copy(s, BEST, WORKING)
+
+
+@step
+def _prepare(s: State, allowance: float) -> tuple[int, float]:
+    """Draw an iteration's whims. Returns its failures to spare, and the longest makespan to try."""
+    scratch, settings = s.scratch, s.settings
+    scratch.noise = settings.noise * uniform(s)
+    scratch.goal = s.tally.makespan - settings.goal_margin * uniform(s)
+    scratch.haste = settings.haste * uniform(s)
+    _forget_supply(s)
+    if not settings.keeps_count:
+        return len(s.tasks), math.inf
+    horizon = s.tally.makespan + allowance if settings.makespan_weight else math.inf
+    return len(s.tasks) - s.tally.tasks, horizon
+
+
+@step
+def _next_in_queue(s: State, t: int, placed: bool, rule: int) -> None:
+    """After an attempt on a task: queue its undone successors, or drop what waited for it."""
+    if placed:
+        for k in range(s.tasks[t].successors, s.tasks[t].successors_end):
+            if s.coalitions[s.lists[k]].status == OUT:
+                enqueue(s, s.lists[k], rule)
+    elif s.coalitions[t].status == PENDING:
+        drop(s, t)
+        retime(s)
+
+
+@step
+def _anneal(s: State, until: int) -> bool:
+    scratch, settings, tally = s.scratch, s.settings, s.tally
+    score(s)
+    while scratch.work < until and not is_on_target(s):
+        scratch.iterations += 1
+        allowance = -settings.temperature * math.log(1 - uniform(s))
+        before = tally.required, tally.tasks * settings.keeps_count
+        threshold = tally.energy + allowance
+        spare, horizon = _prepare(s, allowance + settings.horizon_margin)
+        rule, give_up = ruin(s), scratch.work + 30_000_000
+        speculates = uniform(s) < 0.5
+        while s.queue[0].item and spare >= 0 and scratch.work < give_up:
+            t = pop(s.queue)
+            s.task_marks[t].queued = 0
+            if _is_ready(s, t):
+                task, pending = s.tasks[t], s.coalitions[t].status == PENDING
+                scratch.horizon = horizon if pending else math.inf
+                skips = not settings.keeps_count and uniform(s) < settings.skipping
+                leads_on = task.successors < task.successors_end
+                placed = not skips and insert(s, t, leads_on and (speculates or task.urgent > 0))
+                spare -= pending and not placed
+                _next_in_queue(s, t, placed, rule)
+        accepted = spare >= 0 and not s.queue[0].item
+        if accepted:
+            score(s)
+            keep_if_best(s)
+            after = tally.required, tally.tasks * settings.keeps_count
+            cooler = after == before and tally.energy <= threshold
+            accepted = not tally.late and (after > before or cooler)
+        copy(s, WORKING if accepted else ACCEPTED, ACCEPTED if accepted else WORKING)
+    return is_on_target(s)
+
+
+@kernel(**FLAGS)
+def advance(state: State, action: int, work: int) -> bool:
+    """Do about that much work of a pass, and return whether the pass is over."""
+    s = by_reference(state)
+    scratch, until = s.scratch, s.scratch.work + work
+    if action == ANNEAL:
+        return _anneal(s, until)
+    if action == LOAD:
+        _load(s)
+    elif action == RECORD:
+        retime(s)
+        score(s)
+        keep_if_best(s)
+    elif action == RESUME:
+        copy(s, BEST, WORKING)
+        copy(s, BEST, ACCEPTED)
+        _forget_supply(s)
+    while action in (FILL, RESTORE_STARTS) and scratch.cursor < len(s.tasks):
+        if scratch.work >= until:
+            return False
+        t = s.sequence[scratch.cursor]
+        scratch.cursor += 1
+        scratch.work += 20
+        if action == RESTORE_STARTS:
+            _restore_start(s, t)
+        elif _is_ready(s, t):
+            placed = insert(s, t, s.settings.speculation > 0 and s.tasks[t].urgent > 0)
+            if not placed and s.coalitions[t].status == PENDING:
+                drop(s, t)
+                retime(s)
+    return True

@@ -195,8 +195,10 @@ class _Search:
         contested = mission.overlap or any(shares(mission, r) for r in step.team.task.resources)
         if contested and supply(mission, [s.team for s in (*steps, step)]) is None:
             return False
-        roles_clash = mission.overlap and Feature.SERVICES in mission.features
-        return not roles_clash or check(mission, self._plan([*steps, step])).valid
+        if not (mission.overlap and Feature.SERVICES in mission.features):
+            return True
+        # The step may be one that is only hoped for, whose prerequisites are yet to come.
+        return all(v.rule == "after" for v in check(mission, self._plan([*steps, step])).violations)
 
     def _plan(self, steps: list[_Step]) -> Plan:
         coalitions = []

@@ -1,11 +1,9 @@
 """The report, in a real browser."""
 
-import shutil
 from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from teamform.core.parsing import parse_mission
 from teamform.core.plan import Coalition, Member, Plan, Rewire, Sizing, Unassigned
@@ -26,14 +24,6 @@ ERRAND = {
         {"id": "dive", "services": {"dive": 1}, "position": [5, 5]},
     ],
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

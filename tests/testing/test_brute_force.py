@@ -32,6 +32,14 @@ WORKED = {
         ),
         2,
     ),
+    "a poor task unlocks a rich one, under overlap": (
+        mission(
+            [A] * 2,
+            [{"services": {"a": 2}, "utility": 5}, SLOT, SLOT | {"after": ["t2"], "utility": 9}],
+            overlap=True,
+        ),
+        10,
+    ),
     "an idle member is paid to relay": (
         mission(
             [A | {"links": ["r2"]}, {"links": ["r3"], "cost": 2}, A],
@@ -128,11 +136,14 @@ def scheduled(problem, order, teams):
     "features",
     [
         "costs prerequisites network required",
+        "claims prerequisites costs",
         "travel windows decay costs milestones prerequisites",
         "deliveries travel_tables shifts assign forbid",
     ],
 )
 def test_pruning_loses_nothing(features, objective):
+    if "claims" in features and objective == "makespan":
+        objective = "tasks"  # Overlap in time is out of reach.
     for seed in range(4):
         problem = mission_with(features.split(), agents=3, tasks=3, seed=seed, objective=objective)
         valid = [(p, v.score) for p in every_plan(problem) if (v := check(problem, p)).valid]

@@ -154,11 +154,14 @@ def _deliver(
 ) -> None:
     from teamform.reports.evaluation import render_evaluation
 
-    if out:
-        (teamform.export_csv if out.suffix.lower() == ".csv" else teamform.save)(result.plan, out)
-    if csv:
-        teamform.export_csv(result.plan, csv)
-    if report:
-        teamform.report(result, report)
-    show(result, as_json, partial(render_evaluation, full=full))
+    try:
+        if out:
+            write = teamform.export_csv if out.suffix.lower() == ".csv" else teamform.save
+            write(result.plan, out)
+        if csv:
+            teamform.export_csv(result.plan, csv)
+        if report:
+            teamform.report(result, report)
+    finally:  # A file that cannot be written must not cost the user the answer.
+        show(result, as_json, partial(render_evaluation, full=full))
     raise typer.Exit(1 if result.missing else 0)

@@ -1,14 +1,17 @@
 """Solving for one part of the score after another, and saying what that proved."""
 
 import math
+import operator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from teamform.core.bounds import fewest_tasks
 from teamform.core.checker import check
 from teamform.core.contract import Bound, Improvement, OptimizerRun
 from teamform.core.mission import TOLERANCE
-from teamform.core.plan import Score
+from teamform.core.plan import Plan, Score
 from teamform.plugins.optimizers.cp_sat.formulation import Formulation
 from teamform.plugins.optimizers.cp_sat.kinds import kinds_of
 from teamform.plugins.optimizers.cp_sat.size import is_compact, is_within_reach
@@ -88,9 +91,24 @@ class _Search:
             linearization=formulation.linearization,
         )
         self.work = max(0.0, self.work - solution.work)
-        if solution.values:
-            plan, objective = formulation.plan(solution.values), run.mission.objective
-            score = check(run.mission, plan).score
-            if score and score.key(objective) > self.score.key(objective):
-                self.plan, self.score = plan, score
+        if solution.values and self._adopt(formulation.plan(solution.values), operator.gt):
+            self._dismiss_idlers()
         return solution.bound / factor
+
+    def _adopt(self, plan: Plan, beats: Callable[[Any, Any], bool]) -> bool:
+        mission = self.run.mission
+        score = check(mission, plan).score
+        if not score or not beats(score.key(mission.objective), self.score.key(mission.objective)):
+            return False
+        self.plan, self.score = plan, score
+        return True
+
+    def _dismiss_idlers(self) -> None:
+        """The solver is free to add members that give nothing. Keep only those that matter."""
+        for k, coalition in enumerate(self.plan.coalitions):
+            for member in coalition.members:
+                if not (member.service or member.resources or self.run.stop()):
+                    coalitions = list(self.plan.coalitions)
+                    others = tuple(m for m in coalitions[k].members if m is not member)
+                    coalitions[k] = coalition._replace(members=others)
+                    self._adopt(Plan(tuple(coalitions)), operator.ge)

@@ -68,6 +68,9 @@ class Model(cp_model.CpModel):
         # Presolve would take most of a short run, and finds little in these models.
         settings.max_presolve_iterations = 1
         settings.cp_model_probing_level = 0
+        # This step overflows on large coefficients, and then proves wrong optima:
+        # https://github.com/google/or-tools/issues/5293
+        settings.presolve_inclusion_work_limit = 0
         if (seconds := stop.remaining) is None:
             settings.linearization_level = linearization
             settings.num_workers = 1

@@ -67,7 +67,8 @@ class Evolution:
         self.options = Evaluation.among(recipe.settings)
         self.arena = Arena(recipe.schema, World.among(recipe.settings), threads)
         rng = generator(recipe.seed, Purpose.BREEDING)
-        self.populations: Populations = recipe.method.load()(rng, **recipe.settings)
+        declared = {option.name: recipe.settings[option.name] for option in recipe.method.options}
+        self.populations: Populations = recipe.method.load()(rng, **declared)
         self.generation = 0
         self.champions: deque[Sequence[Network]] = deque(maxlen=FINALISTS)
 

@@ -17,7 +17,7 @@ from teamform.simulation.recipe import SIZING_GENERATIONS, Recipe
 from teamform.simulation.team import Team, load_team, save_team
 from teamform.simulation.validation import Validator
 
-_SMALL = {"population": 20, "epochs": 2, "steps": 600}
+_SHORT = {"epochs": 2, "steps": 600}
 _LONG_ENOUGH = 24  # For a team to have grown, so that the checks meet more than one seat.
 
 
@@ -98,7 +98,7 @@ def learns(method: TeamSizeMethod) -> None:
             if trained.blocks_interval[0] > untrained.blocks_interval[1]:
                 return
     raise AssertionError(
-        f"after {SIZING_GENERATIONS} generations it joins {trained.blocks_mean:.1f} blocks of ABAB, "
+        f"after {generation} generations it joins {trained.blocks_mean:.1f} blocks of ABAB, "
         f"and untrained teams {untrained.blocks_mean:.1f}"
     )
 
@@ -115,8 +115,10 @@ CHECKS = (
 
 
 def _evolve(method: TeamSizeMethod, generations: int, seed: int = 0, threads: int = 1) -> Evolution:
-    small = {option.name: _SMALL[option.name] for option in method.options if option.name in _SMALL}
-    evolution = Evolution(Recipe.of(method, parse_schema("CBBB"), seed, small), threads)
+    settings = {option.name: option.default for option in method.options} | _SHORT
+    if "population" in settings:
+        settings["population"] = 20
+    evolution = Evolution(Recipe(method, parse_schema("CBBB"), seed, settings), threads)
     for _ in range(generations):
         evolution.advance()
     return evolution

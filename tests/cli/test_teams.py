@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -61,3 +62,9 @@ def test_bad_input_is_refused(cli, team):
     assert team.read_bytes() == before
     team.write_bytes(before[:300])
     assert "team.json, line 1" in cli("teams", "validate", team, status=2).stderr
+
+
+def test_the_manuals_own_method_conforms(cli, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/team-sizing.md").read_text("utf-8")
+    (plugin := tmp_path / "climber.py").write_text(manual.split("```python")[1].split("```")[0])
+    assert "learns" in cli("plugins", "test", "climber", "--plugin", plugin).stdout

@@ -66,7 +66,7 @@ def test_an_evolved_team_cooperates_where_untrained_ones_fail(method, generation
 
 
 def trial_of(method, calls, finished):
-    """A trial in which team 0 joins most, and these are its unanswered calls by episode and seat."""
+    """A trial in which team 0 joins most, with these unanswered calls by episode and seat."""
     seats = method.seats()
     teams = [list(team) for team in zip(*seats, strict=True)]
     blocks = np.zeros((len(teams), 3), int)

@@ -1,5 +1,6 @@
 """Nitschke and Tolkamp's experiment: CONE-2 against NEAT, on schemas of rising cooperation."""
 
+import gc
 import logging
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
@@ -125,7 +126,7 @@ def _results(
         progress("Evolving teams", 0, len(missing))
         jobs = [(recipes[index], generations) for index in missing]
         with closing(
-            run_jobs(evolve_and_measure, jobs, workers=workers, scheduler=scheduler)
+            run_jobs(_evolve_and_measure, jobs, workers=workers, scheduler=scheduler)
         ) as ends:
             for done, end in enumerate(ends, 1):
                 if end.value is None:
@@ -137,11 +138,13 @@ def _results(
     return [Performance.from_data(answer) for answer in answers]
 
 
-def evolve_and_measure(recipe: Recipe, generations: int) -> Performance:
-    """One run, on one thread: the evolved team's figures on unseen episodes."""
+def _evolve_and_measure(recipe: Recipe, generations: int) -> Performance:
+    """One run, in a worker process: the evolved team's figures on unseen episodes."""
     from teamform.simulation.evolution import Evolution
     from teamform.simulation.validation import Validator
 
+    # NEAT replaces some 20,000 genes a generation, none of them in a cycle.
+    gc.set_threshold(100_000)
     evolution = Evolution(recipe, threads=1)
     for _ in range(generations):
         evolution.advance()

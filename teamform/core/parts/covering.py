@@ -170,9 +170,9 @@ class CoverSearch:
 
 
 def usual_size(holdings: Floats, needs: Floats) -> int:
-    """A coalition size that is enough for the largest tasks that the agents can cover."""
-    totals = holdings.sum(axis=0)
-    needs = needs[covers(totals, needs)]
+    """A coalition size that is enough for the largest tasks, those past DEEPEST members aside."""
     strongest = holdings.max(axis=0, initial=SLACK)
+    needs = needs[covers(np.minimum(holdings.sum(axis=0), DEEPEST * strongest), needs)]
     hardest = np.argsort(-(needs / strongest).sum(axis=1), kind="stable")[:8]
-    return max([1, *(len(greedy_cover(holdings, need) or ()) for need in needs[hardest])])
+    sizes = [len(greedy_cover(holdings, need) or ()) for need in needs[hardest]]
+    return min(DEEPEST, max([1, *sizes]))

@@ -13,7 +13,6 @@ from teamform.core.parts.arrays import Floats, Ints
 from teamform.core.parts.covering import DEEPEST, CoverSearch, greedy_cover, may_cover, usual_size
 from teamform.core.parts.stock import Stock, covers, pool_of
 from teamform.core.plan import Unassigned
-from teamform.core.stopping import Stop
 
 WINDOW = 200  # A search looks at this many agents, and at more only if they cannot cover its task.
 SMALL = 12  # With no more tasks than this, sharing agents makes every task be searched again.
@@ -24,19 +23,17 @@ Rank = tuple[float, int]  # Lowest first: minus the score, then the size.
 class LazyQueue(Generic[Choice]):
     """Yields tasks with their choices, best first, where a choice can only get worse.
 
-    A task is evaluated only when its bound, or its outdated choice, comes to the top. After
-    `patience` outdated choices in one round, the best of their replacements is taken.
+    A task is evaluated only when its bound, or its outdated choice, comes to the top. A round that
+    uses up the patience of its `greedy` is cut short, and takes the best that it has evaluated.
     """
 
     def __init__(
         self,
+        greedy: "Greedy",
         evaluate: Callable[[int], tuple[Rank, Choice] | None],
         is_current: Callable[[Choice], bool],
-        patience: int,
-        stop: Stop,
     ) -> None:
-        self.evaluate, self.is_current = evaluate, is_current
-        self.patience, self.stop = patience, stop
+        self.greedy, self.evaluate, self.is_current = greedy, evaluate, is_current
         self.waiting: dict[int, Choice | None] = {}
         self._heap: list[tuple[Rank, int]] = []
 
@@ -48,11 +45,14 @@ class LazyQueue(Generic[Choice]):
         heapq.heappush(self._heap, ((-bound, 0), task))
 
     def __iter__(self) -> Iterator[tuple[int, Choice]]:
+        greedy = self.greedy
         renewed: list[tuple[Rank, int]] = []
-        while self._heap and not self.stop():
-            task = (
-                min(renewed)[1] if len(renewed) >= self.patience else heapq.heappop(self._heap)[1]
-            )
+        while self._heap and not greedy.run.stop():
+            if len(renewed) > greedy.patience:
+                task = min(renewed)[1]
+                greedy.cut_short += 1
+            else:
+                task = heapq.heappop(self._heap)[1]
             if task not in self.waiting:
                 continue
             choice = self.waiting.pop(task)
@@ -62,7 +62,8 @@ class LazyQueue(Generic[Choice]):
             elif found := self.evaluate(task):
                 rank, self.waiting[task] = found
                 heapq.heappush(self._heap, (rank, task))
-                renewed += [] if choice is None else [(rank, task)]
+                if choice is not None or greedy.run.effort < 1:  # A whole run looks at every task.
+                    renewed.append((rank, task))
 
 
 class Pair(NamedTuple):
@@ -119,7 +120,7 @@ class Greedy:
                 if t in wanted and all(p in stock.coalitions for p in mission.prerequisites[t]):
                     queue.push(t, mission.tasks[t].utility * top_weight)
 
-        queue = LazyQueue(evaluate, is_current, self.patience, self.run.stop)
+        queue = LazyQueue(self, evaluate, is_current)
         enqueue(wanted)
         for t, pair in queue:
             if stock is self.stock:
@@ -193,6 +194,8 @@ class Greedy:
         left_out = sorted(self._too_large - self.stock.coalitions.keys())
         unassigned = tuple(Unassigned(self.mission.tasks[t].id, reason) for t in left_out)
         details = {"k": self.k, "searches": self.searches, "searches_cut_short": self.cut_short}
+        if self.cut_short:
+            notes += ("Some searches were cut short, and kept the best coalition found.",)
         plan = replace(self.stock.plan(), unassigned=unassigned)
         return Outcome(plan, setup_messages + self.announcements, notes, details)
 

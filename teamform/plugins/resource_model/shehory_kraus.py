@@ -56,7 +56,7 @@ class _Bundles:
     def commit_all(self) -> bool:
         """Commit the best bundle while one pays, and say whether the allowance lasted."""
         greedy, tasks = self.greedy, self.mission.tasks
-        queue = LazyQueue(self._try, self._is_current, greedy.patience, greedy.run.stop)
+        queue = LazyQueue(greedy, self._try, self._is_current)
         bounds = [0.0] * len(tasks)
         total = sum(task.utility for task in tasks)
         for t in self.mission.topological_order:

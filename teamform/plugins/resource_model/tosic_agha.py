@@ -18,6 +18,7 @@ clique is then grown for each task.
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -30,6 +31,7 @@ from teamform.core.parts.stock import Stock, covers, pool_of
 Clique = tuple[int, ...]
 USUAL_SIZE, LARGEST_SIZE = 5, 32
 CLIQUES = 40_000  # By default, agents list about this many between them.
+SAMPLE = 5_000  # A clique is grown from at most this many agents.
 
 
 def solve(run: Run, *, k: int | None, candidates: int | None) -> Outcome:
@@ -117,18 +119,21 @@ class _Network:
 
     def grown_cliques(self, k: int) -> Iterator[Clique]:
         """Disjoint cliques that cover tasks, the most valuable task first."""
-        left = self.stock.left.copy()
+        left, unused = self.stock.left, np.ones(self.count, dtype=bool)
         for t in self.tasks:
             if self.run.stop():
                 return
             pool = pool_of(self.run, t)
-            compatible = (
-                (lambda row, pool=pool: self._near(pool[row])[pool]) if self.links else None
-            )
+            pool = pool[unused[pool]]
+            pool = pool[:: len(pool) // SAMPLE + 1]
+            compatible = partial(self._linked, pool) if self.links else None
             cover = greedy_cover(left[pool], self.stock.needs[t], compatible)
             if cover and len(cover) <= k:
-                left[pool[cover]] = 0.0
+                unused[pool[cover]] = False
                 yield tuple(sorted(pool[cover].tolist()))
+
+    def _linked(self, pool: Ints, row: int) -> Bools:
+        return self._near(pool[row])[pool]
 
     def _near(self, agent: int) -> Bools:
         near = np.zeros(self.count + 1, dtype=bool)

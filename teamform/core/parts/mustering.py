@@ -8,6 +8,8 @@ from teamform.core.parts.ledger import SLACK, Ledger
 from teamform.core.parts.staffing import members_of, staff, within_limit
 from teamform.core.plan import Coalition, Plan
 
+CROWD = 200  # Past this many agents, it pays to thin them out with numpy first.
+
 
 class Muster:
     """Fills slots with the agents that arrive first. It keeps `assign` and the size limit."""
@@ -23,6 +25,10 @@ class Muster:
         """A coalition of these agents, given their row of `Ledger.arrivals`, if one is in time."""
         ledger, mission, task = self.ledger, self.mission, self.mission.tasks[t]
         order = arrivals.argsort(kind="stable")[: np.isfinite(arrivals).sum()]
+        if len(order) > CROWD and not task.assign and np.isinf(ledger.until).all():
+            # With k slots in all, nobody behind the first k of a service can be chosen.
+            offers = ledger.arrays.offers[:, ledger.arrays.slots[t] > 0][agents[order]]
+            order = order[(offers & (offers.cumsum(axis=0) <= task.slots)).any(axis=1)]
         arrival = dict(zip(agents[order].tolist(), arrivals[order].tolist(), strict=True))
         assigned = dict.fromkeys(self.assigned(t))
         while assigned.keys() <= arrival.keys():

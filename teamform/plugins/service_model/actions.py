@@ -81,6 +81,10 @@ class Actions:
         actions = (next(a for a in self.of_agent[i] if a.service == team[i]) for i in team)
         return Bid(len(team) + self.roster.cost(team), team, tuple(actions))
 
+    def is_shared(self, action: Action) -> bool:
+        """Whether it is running, and another task may use what it provides."""
+        return action in self.running and self.engaged[action.agent]
+
     def admits(self, action: Action, alongside: Iterable[Action] = ()) -> bool:
         """Whether every resource would hold if the action ran, with these others."""
         if action.agent in self.engaged and (action.exclusive or not self.engaged[action.agent]):

@@ -68,7 +68,6 @@ def _form_teams(run: Run, *, interval: int, patience: int, announcements: int | 
     mission, society = run.mission, Society(run, patience)
     share = int(ANNOUNCEMENTS * run.effort / (len(mission.tasks) or 1))
     tries = announcements or min(MOST_ANNOUNCEMENTS, max(FEWEST_ANNOUNCEMENTS, share))
-    left = [tries] * len(mission.tasks)
     waiting = deque(t for t in by_utility(mission) if within_limit(mission, mission.tasks[t].slots))
     coalitions = []
     while (waiting or society.forming) and not run.stop():
@@ -76,10 +75,9 @@ def _form_teams(run: Run, *, interval: int, patience: int, announcements: int | 
             waiting.popleft()
         # A task waits while the agents that it needs are held by teams that may yet break up.
         if waiting and society.now % interval == 0 and society.has_enough(waiting[0]):
-            left[waiting[0]] -= 1
             society.announce(waiting.popleft())
         formed, expired = society.step()
-        waiting.extend(team.task for team in expired if left[team.task])
+        waiting.extend(team.task for team in expired if society.announced[team.task] < tries)
         for team in formed:
             members = members_of(mission, team.slots.team())
             coalitions.append(Coalition(mission.tasks[team.task].id, members))

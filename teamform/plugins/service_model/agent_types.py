@@ -18,7 +18,7 @@ import numpy as np
 from teamform.core.contract import Outcome, Run
 from teamform.core.parts.staffing import Roster, central_messages
 from teamform.plugins.service_model.count_tables import Counts, Groups, best_cell
-from teamform.plugins.service_model.limits import fits_table, slot_demand
+from teamform.plugins.service_model.limits import fits_table
 
 FEWEST_CELLS = 500_000  # However small the effort, types may be split up to this size of table.
 MERGED = "agents that can join different tasks were counted as one type, to keep the table small"
@@ -37,7 +37,7 @@ def solve(run: Run, *, max_cells: int) -> Outcome:
         elif len(finer) > len(types):
             notes.append(MERGED)
     if types:
-        demand = slot_demand(run.mission)
+        demand = run.mission.demand
         useful = (min(len(agents), sum(demand[s] for s in services)) for services, agents in types)
         groups = Groups(roster, [agents for _, agents in types], tuple(useful))
         groups.hire(_best_shares(groups))

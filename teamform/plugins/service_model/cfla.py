@@ -23,6 +23,7 @@ from teamform.core.parts.ledger import SLACK, Ledger
 from teamform.core.parts.mustering import Muster
 from teamform.core.parts.staffing import central_messages
 from teamform.core.plan import Coalition
+from teamform.plugins.service_model.limits import SHORTCUTS
 from teamform.plugins.service_model.workloads import smallest_crew
 
 WEIGHINGS = 1_500  # By default, the tasks that a whole run weighs, within the next bound.
@@ -65,9 +66,9 @@ class _Planner:
         ledger, refused = self.ledger, np.zeros_like(self.pending)
         self.pending &= now + ledger.duration <= ledger.deadline + SLACK
         while not self.run.stop():
-            free = np.flatnonzero(ledger.free_at <= now)
+            is_free = ledger.free_at <= now
+            free, supply = np.flatnonzero(is_free), is_free @ self.offers
             ready = self.pending & ~refused & (ledger.opens <= now)
-            supply = self.offers[free].sum(axis=0)
             ready &= (self.slots <= supply).all(axis=1)
             ready &= (self.needs @ supply > 0) | ~self.needs.any(axis=1)
             tasks = self.urgency[ready[self.urgency]][: max(1, CELLS // (len(free) or 1))]
@@ -85,6 +86,8 @@ class _Planner:
         starts = np.maximum(arrivals, ledger.opens[tasks, None])
         possible = self._feasible(tasks, free, starts, capable)
         refused[tasks[~possible]] = True
+        if not possible.all() and 2 * len(free) >= len(ledger.free_at):
+            self._give_up(tasks[~possible])
         first = np.where(capable, starts, np.inf).min(axis=1, initial=np.inf)
         busy = ledger.duration[tasks] + self.workload[tasks] / (self.rate.max(initial=0.0) or 1.0)
         order = np.argsort(self._delay(tasks, first + busy, now), kind="stable")
@@ -104,6 +107,15 @@ class _Planner:
             if len(candidates) == self.breadth or self.run.stop():
                 break
         return candidates
+
+    def _give_up(self, tasks: Ints) -> None:
+        """Drop the tasks that the whole team is too late for, to spare later events."""
+        if self.mission.features.isdisjoint(SHORTCUTS):
+            ledger, agents = self.ledger, np.arange(len(self.rate))
+            starts = np.maximum(ledger.arrivals(tasks, agents), ledger.opens[tasks, None])
+            self.pending[tasks] = self._feasible(
+                tasks, agents, starts, self._capable(tasks, agents)
+            )
 
     def _highest_degree(self, candidates: list[Candidate], now: float) -> Candidate:
         if len(candidates) == 1:
@@ -127,7 +139,7 @@ class _Planner:
             starts = np.maximum(arrivals, ledger.opens[others, None])
             doable = self._feasible(others, agents, starts, capable) & (others != t)
             degree = self.worth[t] + self._weights(t, others) @ doable
-            return -float(f"{degree:.12g}"), self._delay(t, end, now), ledger.deadline[t], t
+            return -float(f"{degree:.12g}"), float(self._delay(t, end, now)), ledger.deadline[t], t
 
         return min(candidates, key=rank)
 

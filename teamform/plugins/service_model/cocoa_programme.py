@@ -8,10 +8,10 @@ import numpy as np
 from ortools.linear_solver.pywraplp import MPSolverParameters, Solver
 
 from teamform.core.feasibility import Feasibility
-from teamform.core.features import Feature
 from teamform.core.parts.staffing import members_of
 from teamform.core.plan import Coalition, Plan
 from teamform.core.stopping import Stop
+from teamform.plugins.service_model.limits import SHORTCUTS
 
 Term = Any  # A variable or a linear expression.
 
@@ -62,8 +62,7 @@ class Programme:
     @property
     def is_exact(self) -> bool:
         """Whether every valid plan is a solution, so that the solver's bound holds for all."""
-        shortcuts = {Feature.TRAVEL_TABLES, Feature.DELIVERIES, Feature.OVERLAP}
-        return self.mission.features.isdisjoint(shortcuts)
+        return self.mission.features.isdisjoint(SHORTCUTS) and not self.mission.overlap
 
     def solve(
         self, horizon: int, start: Plan, nodes: int, stop: Stop
@@ -87,7 +86,7 @@ class Programme:
         """A time by which any plan has ended, if it starts each task as early as it can."""
         mission, sites = self.mission, self.sites
         agents = np.arange(len(mission.agents))[:, None]
-        origins = np.unique(np.concatenate([sites.agent_start, sites.task_end]))
+        origins = np.column_stack([sites.agent_start, np.tile(sites.task_end, (len(agents), 1))])
         span = max(
             [0.0, *(a.available for a in mission.agents), *(t.release for t in mission.tasks)]
         )

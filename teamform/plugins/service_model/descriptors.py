@@ -114,7 +114,8 @@ DESCENDING_AUCTION = Algorithm(
     name="descending-auction",
     code="A14",
     summary="Salaries fall until tasks buy whole teams; it moves agents only when that pays.",
-    reference="Service, Sen & Adams (2014), A simultaneous descending auction for task allocation",
+    reference="Service, Sen & Adams (2014), A simultaneous descending auction for multirobot "
+    "task allocation",
     run=f"{_HERE}.descending_auction:solve",
     attributes=_MARKET | {"allocation": "time_extended"},
     features=ONE_INSTANT,

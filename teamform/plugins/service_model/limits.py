@@ -1,7 +1,6 @@
 """Which missions the algorithms decline, and what they promise of the others."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,6 +18,8 @@ SHARED_INSTANT = ONE_INSTANT | {
     Feature.PREREQUISITES,
     Feature.MILESTONES,
 }
+# With these, a place may be reached sooner by way of another task than directly.
+SHORTCUTS = frozenset({Feature.TRAVEL_TABLES, Feature.DELIVERIES})
 SMALLEST_TABLE = 2_000  # A smaller table takes as long, in calls, as one of this many cells.
 SWEEPS_PER_CELL = 15  # One task sweeps its table once for each slot and type that can fill it.
 OFFERS_PER_TASK = 4  # On a timed mission, a task is offered several times.
@@ -47,7 +48,7 @@ def fits_table(mission: Mission, types: list[tuple[frozenset[str], int]], limit:
     """Whether a table over counts of these types is small enough to keep, and to sweep."""
     if len(types) > math.log2(limit) or _too_many_cells(mission, 1, limit):
         return False
-    demand = slot_demand(mission)
+    demand = mission.demand
     cells = math.prod(1 + min(count, sum(demand[s] for s in offers)) for offers, count in types)
     sweeps = 0
     for service, slots in demand.items():
@@ -57,15 +58,6 @@ def fits_table(mission: Mission, types: list[tuple[frozenset[str], int]], limit:
     return not _too_many_cells(mission, cells * max(1, sweeps_per_task / SWEEPS_PER_CELL), limit)
 
 
-def slot_demand(mission: Mission) -> Counter[str]:
-    """How many slots of each service the tasks have between them."""
-    demand: Counter[str] = Counter()
-    for task in mission.tasks:
-        for service, count in task.services.items():
-            demand[service] += count
-    return demand
-
-
 def _too_many_cells(mission: Mission, per_task: float, limit: float) -> bool:
     tasks = len(mission.tasks) * (OFFERS_PER_TASK if mission.timed else 1)
     return tasks * max(per_task, SMALLEST_TABLE) > limit
@@ -73,7 +65,8 @@ def _too_many_cells(mission: Mission, per_task: float, limit: float) -> bool:
 
 def too_many_rows(mission: Mission, settings: Settings) -> str | None:
     tasks = len(mission.tasks)
-    rows = max(1, len(mission.agents)) * tasks * (tasks if mission.timed else 1)
+    agents = max(1, len(mission.agents))
+    rows = tasks * (agents * tasks if mission.timed else max(agents, tasks))
     if rows <= settings["max_rows"]:
         return None
     return (

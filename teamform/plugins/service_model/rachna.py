@@ -26,6 +26,7 @@ from teamform.plugins.service_model.matching import hire_greedily
 
 MOST_RAISES, FEWEST_RAISES = 10, 3  # How many default increments make up a budget.
 SLOT_BIDS = 200_000  # The default length of a bidding war, in slots that are bid for.
+BIDS_PER_RAISE = 10  # Allowed to each task for each increment in its budget.
 
 
 class Employment(Section):
@@ -35,7 +36,8 @@ class Employment(Section):
 def solve(run: Run, *, increment: float | None, max_bids: int | None) -> Outcome:
     tasks = run.mission.tasks
     slots = sum(min(task.slots, len(run.mission.agents)) for task in tasks) or 1
-    raises = max(FEWEST_RAISES, min(MOST_RAISES, run.effort * SLOT_BIDS // (10 * slots)))
+    affordable = run.effort * SLOT_BIDS / slots / BIDS_PER_RAISE
+    raises = max(FEWEST_RAISES, min(MOST_RAISES, int(affordable)))
     market = _Market(run, [increment or task.utility / task.slots / raises for task in tasks])
     settled = market.trade(max_bids or len(tasks) * (FEWEST_RAISES + SLOT_BIDS // slots))
     roster = market.roster
@@ -43,7 +45,7 @@ def solve(run: Run, *, increment: float | None, max_bids: int | None) -> Outcome
         roster.commit(task, team)
     if increment is None or not settled:
         market.close()
-    notes = () if settled or run.stop() else ("the bidding was cut short (max_bids)",)
+    notes = () if settled else ("the bidding was cut short, by max_bids or the time limit",)
     salaries = {a.id: x for a, x in zip(run.mission.agents, market.salary, strict=True) if x}
     details = {"rounds": market.rounds, "wins": market.wins, "salaries": salaries}
     return Outcome(roster.plan(), market.messages, notes, details)
@@ -80,8 +82,9 @@ class _Market:
         turn = {task: k for k, task in enumerate(order)}
         waiting = [(1, turn[task]) for task in order if task not in self.teams]
         priced_out, self.rounds = [], 1
+        stop = self.run.stop.share(0.8)  # The rest is for the closing round.
         for _ in range(max_bids):
-            if not waiting or self.run.stop():
+            if not waiting or stop():
                 break
             now, k = heapq.heappop(waiting)
             self.messages += 2 * len(self.tasks[order[k]].services)
@@ -97,10 +100,10 @@ class _Market:
 
     def close(self) -> None:
         """Let the tasks without a team hire idle agents, whatever salaries those last had."""
+        staffed = len(self.roster.teams)
         hire_greedily(self.roster)
-        for task, team in self.roster.teams.items():
-            if task not in self.teams and self.tasks[task].preemptible:
-                self.messages += 3 * len(self.tasks[task].services) + 2 * len(team)
+        for task, team in list(self.roster.teams.items())[staffed:]:
+            self.messages += 3 * len(self.tasks[task].services) + 2 * len(team)
 
     def _bid(self, task: int) -> Team | None:
         """The task's cheapest team, if it can afford that."""

@@ -48,6 +48,7 @@ class Society:
         self.succeeded = [0] * len(self.offers)
         self.performance = [0.0] * len(self.offers)
         self.forming: list[Forming] = []
+        self.announced = [0] * len(run.mission.tasks)
         self.now = self.messages = self.rewirings = 0
 
     def has_enough(self, task: int) -> bool:
@@ -63,6 +64,7 @@ class Society:
             manager = self.mission.agent_index[task.manager]
             team.founded, team.contacts = True, {manager, *self.links[manager]}
         self.forming.append(team)
+        self.announced[t] += 1
         self.messages += len(self.offers)
 
     def step(self) -> tuple[list[Forming], list[Forming]]:
@@ -133,7 +135,7 @@ class Society:
         """Uncommitted agents, from a random one on, or from the nearest under the dispatcher."""
         if team.pool is not None:
             fresh = (i for i in team.pool if not self.committed[i])
-            if team.founded or self.now <= self.patience + 1:
+            if team.founded or self.announced[team.task] == 1:
                 yield from fresh
             else:  # The nearest founder may have led to a dead end.
                 yield from self._shuffled(fresh)

@@ -110,3 +110,10 @@ def test_a_faulty_action_is_named(action, message):
 
 def test_a_shared_resource_is_refused_where_it_could_not_be_kept():
     assert attempt(COMUTAR, pushing(5, timed=True)).status == "inapplicable"
+
+
+def test_two_actions_cannot_feed_each_other():
+    feeding = {"provides": "p", "needs": "q"}, {"provides": "q", "needs": "p"}
+    assert not teams(
+        solved(COMUTAR, mission_of("p q", "pq:1", r1=acting(feeding[0]), r2=acting(feeding[1])))
+    )

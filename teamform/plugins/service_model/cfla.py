@@ -66,8 +66,8 @@ class _Planner:
         ledger, refused = self.ledger, np.zeros_like(self.pending)
         self.pending &= now + ledger.duration <= ledger.deadline + SLACK
         while not self.run.stop():
-            is_free = ledger.free_at <= now
-            free, supply = np.flatnonzero(is_free), is_free @ self.offers
+            free = np.flatnonzero(ledger.free_at <= now)
+            supply = self.offers[free].sum(axis=0)
             ready = self.pending & ~refused & (ledger.opens <= now)
             ready &= (self.slots <= supply).all(axis=1)
             ready &= (self.needs @ supply > 0) | ~self.needs.any(axis=1)
@@ -156,9 +156,12 @@ class _Planner:
         # Finite, so that an agent that never arrives has no time to spare even without a deadline.
         latest = np.minimum(self.ledger.deadline[tasks] - self.ledger.duration[tasks], 1e100)
         spare = latest[:, None] + SLACK - starts
-        enough = (self.slots[tasks] <= (spare >= 0) @ self.offers[agents]).all(axis=1)
+        # Not `@`: on long, thin arrays, waking its threads takes longer than the sums.
+        in_time = np.einsum("ta,as->ts", spare >= 0, self.offers[agents])
+        enough = (self.slots[tasks] <= in_time).all(axis=1)
         if self.workload.any():
-            enough &= (np.maximum(spare, 0) * capable) @ self.rate[agents] >= self.workload[tasks]
+            work = np.einsum("ta,a->t", np.maximum(spare, 0) * capable, self.rate[agents])
+            enough &= work >= self.workload[tasks]
         return enough
 
     def _capable(self, tasks: Ints, agents: Ints) -> Bools:

@@ -26,7 +26,6 @@ from teamform.core.parts.ledger import Ledger
 from teamform.core.parts.mustering import Muster, net_utility, plan_utility
 from teamform.core.parts.staffing import central_messages
 from teamform.core.plan import Coalition, Plan
-from teamform.plugins.service_model.cocoa_programme import Programme
 
 NODE_ROWS = 150_000  # By default, a horizon's nodes times the programme's rows.
 
@@ -42,6 +41,8 @@ def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
     best = max(*starts, Plan(), key=utility)
 
     if utility(best) < bound - TOLERANCE and not run.stop():
+        from teamform.plugins.service_model.cocoa_programme import Programme  # Loads the solver.
+
         programme = Programme(feasibility)
         nodes = nodes or max(1, int(NODE_ROWS * run.effort / programme.rows))
         full = len(mission.tasks) if mission.timed else 1

@@ -14,7 +14,6 @@ from teamform.core.contract import Plugin, TeamSizeMethod
 from teamform.core.loader import load_plugins
 from teamform.core.progress import Progress, silent
 from teamform.core.stopping import check_time_limit
-from teamform.core.stopping import check_time_limit
 from teamform.errors import InputError, TeamformError, fold
 from teamform.files import StrPath, write_atomically
 from teamform.testing.conformance import checks_for

@@ -7,7 +7,7 @@ import pytest
 
 from teamform.core.parsing import parse_mission
 from teamform.core.plan import Coalition, Member, Plan, Rewire, Sizing, Unassigned
-from teamform.missions.generators import FAMILIES, generate_mission
+from teamform.missions.generators import generate_mission
 from teamform.reports.html import report
 from teamform.simulation.performance import Performance
 from teamform.workflows.evaluate import evaluate
@@ -85,6 +85,9 @@ def test_a_replan_shows_its_changes_and_the_present(shown, errand):
     assert "drop" in page.inner_text("#changes")
     assert times(page, ".now path") == (25, 25)
     assert times(page, ".bar rect") == (15, 20)
+    # It was 5 along the road to the cancelled task, and turns back from there.
+    assert times(page, ".row .travel") == (0, 40)
+    assert page.get_attribute(".row .travel", "d").count("M") == 3
 
 
 def test_names_stay_text(shown):
@@ -142,9 +145,11 @@ def test_sizing_curves_mark_the_chosen_size(shown, errand):
 
 
 def test_missions_of_every_kind_can_be_shown(shown):
-    missions = [generate_mission(family, agents=6, tasks=8) for family in FAMILIES]
-    for mission in [m for m in missions if not m.name.startswith("everything")]:
-        assert mission.name in shown(evaluate(mission, improve=False)).inner_text("h1")
+    for family in ("overlap", "costs", "projects", "everything"):
+        result = evaluate(generate_mission(family, agents=5, tasks=6))
+        steps = shown(result).locator("#choice > table:first-of-type tbody th").all_inner_texts()
+        runs = (*result.runs, *result.improvements)
+        assert [step.split()[0] for step in steps] == [run.algorithm for run in runs]
     assert "0 of 0" in shown(evaluate(parse_mission({"agents": [], "tasks": []}))).inner_text("dl")
 
 

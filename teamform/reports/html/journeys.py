@@ -54,11 +54,13 @@ def journeys(mission: Mission, plan: Plan) -> list[Journey]:
             break
         agent = mission.agent(name)
         state = mission.history.agents.get(name) if mission.history else None
-        trips = [*_trips(mission, agent, before)][:-1]
+        trips = []
+        if state:  # Its past ends with a trip to wherever the events found it.
+            trips += _trips(mission, agent._replace(end_position=state.position), before)
         if not (state and state.failed):
             trips += _trips(mission, rest.agent(name), after)
         stays = [*before, *after][:MAX_STAYS]
-        found.append(Journey(agent, stays, trips[: len(stays) + 1], max(0, -room)))
+        found.append(Journey(agent, stays, trips[: len(stays) + 2], max(0, -room)))
     return found
 
 

@@ -176,8 +176,8 @@ class _Repair:
             held = left[active[:, None], self.candidates[t[:, None], columns]]
             gives = draw(held, needs[t])
             thrifty = (active == 0) & (seeded and self.run.arrivals is None)
-            for row in np.flatnonzero(thrifty | (_givers(gives).sum(axis=1) > self.limit)):
-                gives[row] = self._from_few(held[row], needs[t[row]])
+            for k in np.flatnonzero(thrifty | (_givers(gives).sum(axis=1) > self.limit)):
+                gives[k] = self._from_few(held[k], needs[t[k]])
             agents, members = self.candidates[t[:, None], columns], _givers(gives)
             value = self._net_values(t, agents, members)
             served = covers(np.einsum("par->pr", gives), needs[t] * (1 - 1e-15)) & (value > 0)

@@ -75,6 +75,8 @@ def attempt(
         started = clock()
         outcome = solve(algorithm, run, settings)
         return judged(algorithm.name, mission, outcome, clock() - started, way.name)
+    except InputError as error:  # Its own `extra` data is not as it needs it.
+        return Attempt(algorithm.name, "inapplicable", str(error))
     except (Exception, SystemExit) as error:
         return failure(algorithm.name, error, clock() - started, way.name if way else None)
 

@@ -13,7 +13,7 @@ from teamform.core.plan import Plan, Score
 from teamform.core.reasons import with_reasons
 from teamform.core.running import Attempt
 from teamform.core.serialising import to_data
-from teamform.errors import PluginError, TeamformError
+from teamform.errors import InputError, PluginError, TeamformError
 from teamform.store.runs import save_run
 from teamform.workflows.preparation import Prepared
 from teamform.workflows.recommend import Ranked, Recommendation
@@ -47,7 +47,8 @@ def conclude(search: Search, prepared: Prepared, recommendation: Recommendation)
     """The search's best plan in the terms of the user's mission, explained and checked again."""
     mission, attempts = prepared.original, [*search.runs, *search.improvements]
     if attempts and search.produced_by is None:
-        raise PluginError("; ".join(f"{a.algorithm} failed: {a.reason}" for a in attempts))
+        error = InputError if all(a.status == "inapplicable" for a in attempts) else PluginError
+        raise error("; ".join(f"{a.algorithm} failed: {a.reason}" for a in attempts))
     search.means.progress("Explaining the plan")
     searched_as_is = search.mission is prepared.mission
     feasibility = search.feasibility if searched_as_is else Feasibility(prepared.mission)

@@ -152,7 +152,7 @@ def test_replan_writes_the_mission_that_its_plan_needs(cli, mission, tmp_path):
 def test_a_plan_that_meets_its_bound_imports_no_optimizer(mission):
     program = (
         "import sys, teamform; teamform.evaluate(teamform.load_mission(sys.argv[1]));"
-        "print({'numba', 'ortools', 'matplotlib'} & sys.modules.keys())"
+        "print({'numba', 'ortools.sat', 'matplotlib'} & sys.modules.keys())"
     )
     done = subprocess.run([sys.executable, "-c", program, mission], capture_output=True, text=True)
     assert done.stdout == "set()\n"

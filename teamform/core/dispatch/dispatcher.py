@@ -8,7 +8,7 @@ import numpy as np
 from teamform.core.contract import Outcome, Run
 from teamform.core.dispatch.offer import instant
 from teamform.core.dispatch.worth import promise
-from teamform.core.parts.arrays import Floats, Ints
+from teamform.core.parts.arrays import Bools, Floats, Ints
 from teamform.core.parts.ledger import SLACK, Ledger
 from teamform.core.parts.network import is_connected
 from teamform.core.plan import Coalition, Member, Plan, Unassigned
@@ -16,6 +16,8 @@ from teamform.core.plan import Coalition, Member, Plan, Unassigned
 # A timed offer holds this many tasks, or two for each free agent, so that a long backlog does not
 # make every event slow.
 PAGE = 48
+# A task is given up after this many offers from which nothing at all was taken.
+PATIENCE = 30
 
 
 def dispatch(solve: Callable[[Run], Outcome], run: Run) -> Outcome:
@@ -82,7 +84,7 @@ class _Dispatcher:
     def _ready(self, now: float, agents: Ints) -> Ints:
         """The open tasks for which the free agents have enough in total."""
         ledger, arrays = self.ledger, self.ledger.arrays
-        tasks = np.flatnonzero(~ledger.done & (ledger.opens <= now))
+        tasks = np.flatnonzero(~ledger.done & (ledger.opens <= now) & (self.refusals < PATIENCE))
         # Whoever can still be on time was offered the task when it became free, or it opened.
         tasks = tasks[now + ledger.duration[tasks] <= ledger.deadline[tasks] + SLACK]
         staffed = (arrays.slots[tasks] <= self.holds[agents].sum(axis=0)).all(axis=1)
@@ -91,15 +93,24 @@ class _Dispatcher:
 
     def _by_priority(self, tasks: Ints, agents: Ints) -> tuple[Ints, Floats]:
         """The tasks that enough agents can reach in time, the most valuable and nearest first."""
+        arrivals, enough, nearest = self._reach(tasks, agents)
+        if not enough.all():  # Give up on those that the busy agents could not reach either.
+            doubtful = tasks[~enough]
+            _, hope, _ = self._reach(doubtful, np.arange(len(self.holds)))
+            self.refusals[doubtful[~hope]] = PATIENCE
+        order = np.lexsort((nearest, -self._worth(tasks, arrivals), self.refusals[tasks]))
+        order = order[enough[order]]
+        return tasks[order], arrivals[order]
+
+    def _reach(self, tasks: Ints, agents: Ints) -> tuple[Floats, Bools, Floats]:
+        """The arrivals, whether those in time have enough, and the first that is of any use."""
         ledger, arrays = self.ledger, self.ledger.arrays
         arrivals = ledger.arrivals(tasks, agents)
         has = np.hstack([self.holds[agents], ledger.left[agents]])
         needs = np.hstack([arrays.slots[tasks], arrays.needs[tasks]])
-        enough = (needs <= np.isfinite(arrivals) @ has + SLACK).all(axis=1)
+        enough = np.all(needs <= np.isfinite(arrivals) @ has + SLACK, axis=1)
         nearest = np.where(needs @ has.T > 0, arrivals, np.inf).min(axis=1, initial=np.inf)
-        order = np.lexsort((nearest, -self._worth(tasks, arrivals), self.refusals[tasks]))
-        order = order[enough[order]]
-        return tasks[order], arrivals[order]
+        return arrivals, enough, nearest
 
     def _worth(self, tasks: Ints, arrivals: Floats) -> Floats:
         """What each task would earn if it were done now, and what it would unlock."""

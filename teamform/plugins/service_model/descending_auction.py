@@ -17,7 +17,7 @@ from itertools import chain
 
 from teamform.core.contract import Outcome, Run
 from teamform.core.parts.staffing import Roster, Team, by_utility, running_teams
-from teamform.plugins.service_model.limits import default_decrement
+from teamform.plugins.service_model.limits import default_step
 
 MOST_ROUNDS = 1e15  # A finer decrement would be lost in rounding.
 
@@ -25,7 +25,7 @@ MOST_ROUNDS = 1e15  # A finer decrement would be lost in rounding.
 def solve(run: Run, *, decrement: float | None) -> Outcome:
     mission, running = run.mission, running_teams(run)
     top = max((task.utility for task in mission.tasks), default=0.0)
-    decrement = max(decrement or default_decrement(mission), top / MOST_ROUNDS) or 1.0
+    decrement = max(decrement or default_step(mission), top / MOST_ROUNDS) or 1.0
     fixed = {task: team for task, team in running.items() if not mission.tasks[task].preemptible}
 
     best = _Auction(run, decrement, kept=running, running=running)

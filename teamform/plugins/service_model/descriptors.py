@@ -59,8 +59,8 @@ RACHNA = Algorithm(
             "increment",
             float,
             None,
-            "The raise that wins an agent. By default it fits each bidder's budget, and agents "
-            "left idle are hired in a closing round.",
+            "The raise that wins an agent. By default a tenth of the least utility for one slot, "
+            "or on large missions a share of each bidder's budget.",
             minimum=1e-12,
         ),
         Option("max_bids", int, None, "End a bidding war after this many bids.", minimum=1),

@@ -87,7 +87,7 @@ def matching_floor(mission: Mission, optimum: float) -> float | None:
 
 
 def auction_floor(mission: Mission, optimum: float) -> float | None:
-    return matching_floor(mission, optimum - len(mission.agents) * default_decrement(mission))
+    return matching_floor(mission, optimum - len(mission.agents) * default_step(mission))
 
 
 def half_floor(mission: Mission, optimum: float) -> float | None:
@@ -99,7 +99,7 @@ def exact_floor(mission: Mission, optimum: float) -> float | None:
     return optimum if exact else None
 
 
-def default_decrement(mission: Mission) -> float:
+def default_step(mission: Mission) -> float:
     """A tenth of the least that any task can pay for each slot."""
     budgets = (task.utility / task.slots for task in mission.tasks if task.utility and task.slots)
     return min(budgets, default=0.0) / 10

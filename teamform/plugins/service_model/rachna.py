@@ -8,10 +8,9 @@ market. An agent's `extra: {rachna: {salary: 3}}` carries its salary over from a
 Guarantee: none on utility. With n agents, m tasks and a top utility of U, there are at most
 m + nU/increment wins.
 Cost: a matching for each bid.
-Departures: an agent's price includes its cost. By default a bidder's increment is a share of its
-own budget, so that the length of a bidding war does not depend on the spread of utilities; and as
-salaries never fall, a closing round hires the agents that have been priced out of all work.
-Setting `increment` gives the plain auction.
+Departures: an agent's price includes its cost. The default increment is a tenth of the least
+utility for one slot. Where that could mean a long bidding war, each bidder's increment is a share
+of its own budget instead, and a closing round hires the agents that such steps have priced out.
 """
 
 import heapq
@@ -22,8 +21,10 @@ from teamform.core.contract import Outcome, Run
 from teamform.core.fields import Amount, Section
 from teamform.core.parts.extras import read_extra
 from teamform.core.parts.staffing import Roster, Team, by_utility, running_teams
+from teamform.plugins.service_model.limits import default_step
 from teamform.plugins.service_model.matching import hire_greedily
 
+FINE_WINS = 20_000
 MOST_RAISES, FEWEST_RAISES = 10, 3  # How many default increments make up a budget.
 SLOT_BIDS = 200_000  # The default length of a bidding war, in slots that are bid for.
 BIDS_PER_RAISE = 10  # Allowed to each task for each increment in its budget.
@@ -34,7 +35,7 @@ class Employment(Section):
 
 
 def solve(run: Run, *, increment: float | None, max_bids: int | None) -> Outcome:
-    tasks = run.mission.tasks
+    tasks, increment = run.mission.tasks, increment or _fine_increment(run)
     slots = sum(min(task.slots, len(run.mission.agents)) for task in tasks) or 1
     affordable = run.effort * SLOT_BIDS / slots / BIDS_PER_RAISE
     raises = max(FEWEST_RAISES, min(MOST_RAISES, int(affordable)))
@@ -49,6 +50,13 @@ def solve(run: Run, *, increment: float | None, max_bids: int | None) -> Outcome
     salaries = {a.id: x for a, x in zip(run.mission.agents, market.salary, strict=True) if x}
     details = {"rounds": market.rounds, "wins": market.wins, "salaries": salaries}
     return Outcome(roster.plan(), market.messages, notes, details)
+
+
+def _fine_increment(run: Run) -> float | None:
+    """The usual increment, unless it allows too many wins, or some task has no budget for it."""
+    step, budgets = default_step(run.mission), [task.utility for task in run.mission.tasks]
+    salaries = len(run.mission.agents) * max(budgets, default=0.0)
+    return step if all(budgets) and 0 < salaries <= step * run.effort * FINE_WINS else None
 
 
 class _Market:

@@ -104,8 +104,9 @@ def test_rachna_outbids_and_rehires():
     assert result.messages == 6 + 9 + 5 + 1
 
 
-def test_rachna_by_default_hires_agents_that_were_priced_out():
-    assert solved(RACHNA, M5).score.utility == 11
+def test_rachna_hires_agents_that_were_priced_out_only_after_coarse_steps():
+    assert solved(RACHNA, M5).score.utility == 10
+    assert solved(RACHNA, mission_of("a b", "ab:5e8 a:1e9 b:1")).score.utility == 1e9 + 1
 
 
 def test_rachna_carries_salaries_over():

@@ -1,12 +1,13 @@
 """What the report's figures share: scales, ticks, and labels that keep clear of each other."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
 WIDTH = 1000  # Of every wide figure, in the units of its SVG.
-LETTER = 6.4  # About the width of one letter of a label.
+LETTER = 6.7  # About the width of one letter of a label.
 LINE = 13
 COLOURS = 8  # How many the stylesheet has.
 
@@ -48,7 +49,9 @@ def round_step(least: float) -> float:
 
 
 def text_width(text: str) -> float:
-    return LETTER * sum(1.8 if east_asian_width(c) in "WF" else 1 + c.isupper() / 4 for c in text)
+    wide = sum(c in "…mwMW" or east_asian_width(c) in "WF" for c in text)
+    narrow = sum(c in "fijlrt-., " for c in text)
+    return LETTER * (len(text) + 0.7 * wide - 0.4 * narrow + 0.2 * sum(map(str.isupper, text)))
 
 
 def fitted(text: str, width: float) -> str:
@@ -59,6 +62,18 @@ def fitted(text: str, width: float) -> str:
         if text_width(short := f"{text[: kept // 2]}…{text[kept // 2 - kept :]}") <= width:
             return short
     return ""
+
+
+def wrapped(text: str, width: float, most_lines: int) -> list[str]:
+    """The text in lines that break between its words, if it fits so, or else `fitted`."""
+    lines = [""]
+    for word in re.split(r"(?<=[-_ ])", text):
+        if lines[-1] and text_width(lines[-1] + word) > width:
+            lines.append("")
+        lines[-1] += word
+    if len(lines) <= most_lines and max(map(text_width, lines)) <= width:
+        return lines
+    return [*filter(None, [fitted(text, width)])]
 
 
 def fit_points(points: Sequence[Point], most_height: float) -> tuple[list[Point], float, float]:

@@ -54,9 +54,10 @@ def journeys(mission: Mission, plan: Plan) -> list[Journey]:
             break
         agent = mission.agent(name)
         state = mission.history.agents.get(name) if mission.history else None
-        trips = []
-        if state:  # Its past ends with a trip to wherever the events found it.
-            trips += _trips(mission, agent._replace(end_position=state.position), before)
+        trips: list[Trip] = []
+        if mission.history:  # Its past ends with a trip to wherever the events found it.
+            found_at = state.position if state else None
+            trips += _trips(mission, agent._replace(end_position=found_at), before)
         if not (state and state.failed):
             trips += _trips(mission, rest.agent(name), after)
         stays = [*before, *after][:MAX_STAYS]

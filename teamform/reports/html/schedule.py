@@ -8,7 +8,7 @@ from typing import NamedTuple
 from teamform.core.checker.agents import Stay
 from teamform.core.mission import TOLERANCE, Mission
 from teamform.core.wording import number
-from teamform.reports.html.drawing import WIDTH, Scale, fitted, text_width
+from teamform.reports.html.drawing import WIDTH, Scale, fitted, text_width, wrapped
 from teamform.reports.html.journeys import Journey
 
 ROWS = 34  # In one panel.
@@ -16,6 +16,7 @@ STAYS = 20  # Side by side, before time goes on in another panel.
 MAX_SPANS = 8
 MAX_LANES = 6
 AXIS = 24
+TALL, SHORT = 34, 20  # The height of a lane, with few agents and with many.
 
 
 class Bar(NamedTuple):
@@ -24,7 +25,7 @@ class Bar(NamedTuple):
     lane: int
     task: int
     colour: int
-    label: str
+    label: list[str]
     title: str
 
 
@@ -54,7 +55,7 @@ def panels(
     if not mission.timed or not journeys:
         return []
     left = 14 + min(170, max(text_width(_name(mission, journey)) for journey in journeys))
-    lane = 30 if len(journeys) <= 16 else 20
+    lane = TALL if len(journeys) <= 16 else SHORT
     groups = math.ceil(len(journeys) / ROWS)
     size = math.ceil(len(journeys) / groups)
     drawn = []
@@ -113,7 +114,7 @@ def _row(
         x = scale(stay.start)
         width = max(2.5, round(scale(stay.end) - x, 1))
         task, colour = mission.task_index[stay.task.id], colours.get(stay.member.service or "", 0)
-        label = fitted(stay.task.id, width)
+        label = wrapped(stay.task.id, width, 2 if lane == TALL else 1)
         bars.append(Bar(x, width, k % MAX_LANES, task, colour, label, _title(stay)))
 
     def path(spans: Iterator[tuple[float, float]]) -> str:

@@ -19,9 +19,7 @@ tasks:
   - {id: steel-coils, resources: {lift: 1100, battery: 6}, utility: 60}
   - {id: generator, resources: {lift: 1000, battery: 8}, utility: 55}
 
-  # Glass must be lifted by the robot that grips it.
-  - {id: glass, resources: {lift: 350, grippers: 1}, together: [[lift, grippers]], utility: 45}
-
+  - {id: glass, resources: {lift: 350, grippers: 1}, utility: 45}
   - {id: frozen-goods, resources: {lift: 550, battery: 14}, utility: 40}
   - {id: parcels, resources: {lift: 60, grippers: 4}, utility: 18}
   - {id: returns, resources: {grippers: 2}, utility: 6}

@@ -85,6 +85,7 @@ def test_a_deadline_missed_by_less_than_a_coarse_tick_is_not_met():
 
 def test_amounts_within_the_tolerance_are_enough():
     agents = [{"id": "r", "count": 3, "resources": {"power": 0.3333333}}]
+    agents += [{"id": "drained", "resources": {"power": 1e-320}}]
     mission = parse_mission({"agents": agents, "tasks": [{"id": "t", "resources": {"power": 1}}]})
     assert optimize(mission)[0].bound == (1, True)
 
@@ -132,6 +133,12 @@ def test_a_large_service_mission_is_proved():
     assert optimize(mission)[0].bound.optimal
 
 
+@pytest.mark.parametrize("family", ["resources", "consumables", "projects"])
+def test_with_a_time_limit_it_proves_the_same_optimum(family):
+    mission = generate_mission(family, agents=4, tasks=6)
+    assert optimize(mission, stop=Stop(600))[0].bound == optimize(mission)[0].bound
+
+
 def test_the_same_seed_gives_the_same_plan():
     mission = generate_mission("resources", agents=30, tasks=20)
     first, second = (optimize(mission, seed=3, effort=0.3)[0] for _ in range(2))
@@ -141,7 +148,7 @@ def test_the_same_seed_gives_the_same_plan():
 
 
 def test_ctrl_c_ends_the_search_quietly(capfd):
-    mission, stop = generate_mission("resources", agents=100, tasks=80), Stop(3600)
+    mission, stop = generate_mission("resources", agents=80, tasks=70), Stop(3600)
     handler = signal.getsignal(signal.SIGINT)
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     with stop.on_ctrl_c():

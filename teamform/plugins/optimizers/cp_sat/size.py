@@ -4,7 +4,7 @@ from teamform.core.features import Feature
 from teamform.core.mission import Mission, Task
 
 MAX_ARCS = 12_000
-MAX_CHOICES = 20_000  # Pairs of a task and a kind of agent.
+MAX_CHOICES = 6_000  # Pairs of a task and a kind of agent, or a link.
 MAX_TIMED_TASKS = 300
 
 

@@ -73,10 +73,10 @@ class Teams:
         filled, guests = self._filled(t), bool(self.mission.features & GUESTS)
         for k, (agent, indices) in enumerate(self.kinds):
             held = agent.resources
-            givers = [math.ceil(need / held[r]) for r, need in task.resources.items() if r in held]
+            givers = [need / held[r] for r, need in task.resources.items() if r in held]
             slots = sum(task.services.get(name, 0) for name in agent.services)
             is_guest = guests or agent.id in task.assign
-            most = len(indices) if is_guest else min(len(indices), max([slots, *givers]))
+            most = len(indices) if is_guest else math.ceil(min(len(indices), max([slots, *givers])))
             if not most or agent.id in task.forbid:
                 continue
             self.members[t][k] = members = model.count(most)

@@ -21,7 +21,7 @@ from teamform.workflows.learning import mean_shares, measurement
 
 # Agents and tasks. Each round of the training takes the next size.
 SIZES = [(12, 12), (8, 24), (30, 10), (24, 36), (5, 8), (40, 24), (16, 48), (50, 60)]
-MIXTURES = 15  # Missions with features drawn at random, in each round.
+MIXTURES = 25  # Missions with features drawn at random, in each round.
 CHANCES = {
     Feature.TIMED: 0.25,
     Feature.TRAVEL: 0.3,
@@ -31,6 +31,11 @@ CHANCES = {
     Feature.OVERLAP: 0.15,
     Feature.SIZE_LIMIT: 0.15,
     Feature.COSTS: 0.15,
+    Feature.CLAIMS: 0.08,
+    Feature.PLACEMENT: 0.04,
+    Feature.CONSUMABLES: 0.06,
+    Feature.DECAY: 0.1,
+    Feature.WORKLOADS: 0.04,
 }
 MODELS = (
     [[Feature.SERVICES]] * 4 + [[Feature.RESOURCES]] * 3 + [[Feature.SERVICES, Feature.RESOURCES]]
@@ -77,7 +82,7 @@ def measure(missions, workers=None):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=len(SIZES))
+    parser.add_argument("--rounds", type=int, default=2 * len(SIZES))
     parser.add_argument("--workers", type=int)
     arguments = parser.parse_args()
     missions = list(training_missions(arguments.rounds))

@@ -9,17 +9,19 @@ from teamform.core.mission import Agent, Mission, Task
 
 SAMPLE = 40  # Agents and tasks looked at, so that the cost does not grow with the mission.
 
-# How far apart two missions are when only one of them has the feature.
+# How far apart two missions are when only one of them has the feature. These and the other
+# scales were checked by leaving each family out of the training missions in turn.
 _FEATURE_GAPS = {
     Feature.TIMED: 2.0,
-    Feature.SERVICES: 1.5,
+    Feature.SERVICES: 1.0,
     Feature.RESOURCES: 1.5,
-    Feature.NETWORK: 1.5,
+    Feature.NETWORK: 2.5,
     Feature.OVERLAP: 1.5,
     Feature.WORKLOADS: 1.5,
     Feature.PREREQUISITES: 0.7,
     Feature.TRAVEL: 0.7,
     Feature.WINDOWS: 0.7,
+    Feature.CLAIMS: 0.7,
     Feature.PLACEMENT: 0.5,
     Feature.SIZE_LIMIT: 0.5,
     Feature.CONSUMABLES: 0.5,
@@ -27,7 +29,7 @@ _FEATURE_GAPS = {
     Feature.DECAY: 0.5,
     Feature.REWIRE: 0.5,
 }
-_OBJECTIVE_GAPS = {"utility": 0.5, "tasks": 0.5, "cost": 1.2, "makespan": 1.2}
+_OBJECTIVE_GAPS = {"utility": 0.5, "tasks": 0.5, "cost": 1.2, "makespan": 0.8}
 
 Item = TypeVar("Item")
 

@@ -86,14 +86,12 @@ def _share(entry: Ranked) -> str:
     return "" if entry.predicted_share is None else f"{entry.predicted_share:.1%}"
 
 
-def _excluded(result: Recommendation) -> Table:
+def _excluded(result: Recommendation) -> str:
     by_reason: dict[str, list[str]] = {}
     for entry in result.excluded:
         by_reason.setdefault(entry.reason, []).append(entry.algorithm)
-    excluded = table("Reason", "Algorithms", title="Excluded")
-    for reason, names in by_reason.items():
-        excluded.add_row(printable(reason), ", ".join(names))
-    return excluded
+    lines = (f"  {printable(why)}:\n    {', '.join(names)}" for why, names in by_reason.items())
+    return "\n".join(["Excluded", *lines])
 
 
 def _methods(methods: MethodRanking) -> Table:

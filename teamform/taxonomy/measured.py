@@ -8,11 +8,12 @@ from typing import TypedDict
 import numpy as np
 
 SHIPPED_TABLE = Path(__file__).with_name("measurements.json")
-FORMAT = 1  # Raise it when a trait changes its meaning: other measurements are then left out.
+FORMAT = 1  # Raise it when a trait changes its meaning: what was learned is then left out.
 
 # A measurement weighs (SOFTENING + its squared distance) ** -FALL_OFF.
-SOFTENING = 0.05
+SOFTENING = 0.3
 FALL_OFF = 3
+LEARNED_WEIGHT = 20.0  # A user's own mission says more of their next than a generated one does.
 
 
 class Measurement(TypedDict):
@@ -38,15 +39,21 @@ class Predictor:
     `versions` gives each algorithm's version: measurements of any other are not used.
     """
 
-    def __init__(self, measurements: Sequence[Measurement], versions: Mapping[str, str]) -> None:
-        rows = [row for row in measurements if row["format"] == FORMAT]
+    def __init__(
+        self,
+        versions: Mapping[str, str],
+        shipped: Sequence[Measurement],
+        learned: Sequence[Measurement] = (),
+    ) -> None:
+        rows = [*shipped, *(row for row in learned if row["format"] == FORMAT)]
         self._names = list(versions)
         self._traits = sorted({trait for row in rows for trait in row["traits"]})
         labels = [label(*pair) for pair in versions.items()]
         self._points = _table([row["traits"] for row in rows], self._traits, 0.0)
         shares = _table([row["shares"] for row in rows], labels, np.nan)
         self._known = np.isfinite(shares).astype(float)
-        self._shares = np.nan_to_num(shares)
+        self._known[len(shipped) :] *= LEARNED_WEIGHT
+        self._shares = np.nan_to_num(shares) * self._known
 
     def predict(self, traits: Mapping[str, float], names: Iterable[str]) -> dict[str, float]:
         """The share of each named algorithm that has any measurement."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from teamform.core.contract import Algorithm, Optimizer, Plugin, TeamSizeMethod
 from teamform.core.features import Feature
@@ -142,4 +143,5 @@ def _listing_order(plugin: Plugin) -> tuple[object, ...]:
 
 
 def _option_profile(option: Option) -> OptionProfile:
-    return OptionProfile(**vars(option) | {"type": option.type.__name__})
+    fields: dict[str, Any] = {**vars(option), "type": option.type.__name__}
+    return OptionProfile(**fields)

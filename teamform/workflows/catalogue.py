@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from os import fspath
 from typing import TYPE_CHECKING, Any
 
 import platformdirs
@@ -77,7 +78,7 @@ class Catalogue:
 
         learned = documents.get_all(self.database, tables.measurements)
         versions = {algorithm.name: algorithm.version for algorithm in self.algorithms}
-        return Predictor([*shipped_measurements(), *learned], versions)
+        return Predictor(versions, shipped_measurements(), learned)
 
     def _compile(self, diagram: Diagram, plugins: Sequence[Plugin], kind: str) -> "Selector":
         from teamform.taxonomy.selector import Selector
@@ -102,7 +103,7 @@ def open_catalogue(db: str | None = None, plugins: Sequence[StrPath] = ()) -> Ca
 
     A process opens each catalogue once, and again if one of the files or the measurements change.
     """
-    return _open(open_database(db), tuple((path, read_bytes(path)) for path in plugins))
+    return _open(open_database(db), tuple((fspath(path), read_bytes(path)) for path in plugins))
 
 
 def close_catalogues() -> None:
@@ -118,7 +119,7 @@ def entry_of(plugin: Plugin) -> Entry:
 
 
 @lru_cache(maxsize=16)
-def _open(database: Database, files: tuple[tuple[StrPath, bytes], ...]) -> Catalogue:
+def _open(database: Database, files: tuple[tuple[str, bytes], ...]) -> Catalogue:
     registry = load_plugins(path for path, _ in files)
     for source in registry.sources:
         for error in source.errors:

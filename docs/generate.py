@@ -6,8 +6,8 @@ from typing import Any
 
 import typer
 
+from docs.algorithm_page import algorithm_page
 from teamform.cli.app import app
-from teamform.reports.algorithm_page import algorithm_page
 
 INTRODUCTION = """\
 # The command line

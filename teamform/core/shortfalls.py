@@ -21,7 +21,7 @@ class Shortfalls:
         self.service_column = {name: k for k, name in enumerate(mission.services)}
         self.resource_column = {name: k for k, name in enumerate(mission.resources)}
         self.offers = np.asfortranarray(self.able(self.arrays.holdings))
-        self._versatile = bool((self.offers.sum(axis=1) > 1).any())
+        self.versatile = bool((self.offers.sum(axis=1) > 1).any())
 
     def able(self, holdings: Floats) -> Bools:
         """Which services each agent offers and can afford the claim of, as [agent, service]."""
@@ -86,7 +86,7 @@ class Shortfalls:
     def _slots(self, task: Task, pool: Ints, who: str) -> Iterator[str]:
         """Hall's condition: a member fills one slot, however many services it offers."""
         names = list(task.services)
-        if task.workload or not self._versatile or not 1 < len(names) <= MAX_HALL_SERVICES:
+        if task.workload or not self.versatile or not 1 < len(names) <= MAX_HALL_SERVICES:
             return
         bits = 1 << np.arange(len(names))
         offered = self.offers[:, [self.service_column[name] for name in names]][pool] @ bits

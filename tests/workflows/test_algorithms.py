@@ -1,10 +1,8 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from teamform.errors import InputError
-from teamform.reports.algorithm_page import algorithm_page
 from teamform.store.catalogue import read_entries
 from teamform.store.database import open_database
 from teamform.workflows.algorithms import (
@@ -89,9 +87,3 @@ def test_the_commands(cli, tmp_path):
     tree = cli("algorithms", "tree").stdout
     assert "[9] capability_model=service" in tree
     assert "Principal component ranking" in tree
-
-
-def test_the_docs_page_is_the_catalogues():
-    """To mend it: python -m teamform.reports.algorithm_page > docs/algorithms.md"""
-    page = Path(__file__).parents[2] / "docs" / "algorithms.md"
-    assert page.read_text(encoding="utf-8") == algorithm_page()

@@ -12,7 +12,7 @@ from teamform.core.feasibility import Feasibility, work_end
 from teamform.core.mission import TOLERANCE, Task
 from teamform.core.parts.arrays import NOWHERE, Bools, Floats, Ints, matrix
 from teamform.core.plan import Coalition, Member, Plan
-from teamform.core.reasons.recruiting import Recruiter
+from teamform.core.reasons.recruiting import MAX_EXHAUSTIVE, Recruiter
 
 MAX_STARTS = 12  # How many promising start times are tried for a task.
 MAX_CANDIDATES = 8  # And how many coalitions at each.
@@ -48,7 +48,8 @@ class Openings:
         mission, task = self.mission, self.mission.tasks[t]
         agents, earliest, latest = self._windows(t, opens)
         for start in self._starts(task, opens, agents, earliest, latest):
-            there = (earliest <= start) & (start + task.duration <= latest)
+            there = np.flatnonzero((earliest <= start) & (start + task.duration <= latest))
+            there = there[self._worth_asking(task, agents[there])]
             offers, holdings = self._spare(task, agents[there].tolist(), start)
             recruiter = Recruiter(mission, t, offers, holdings)
             arrival = dict(zip(agents[there].tolist(), earliest[there].tolist(), strict=True))
@@ -60,6 +61,23 @@ class Openings:
                     yield coalition
                     if self.gain(coalition) > TOLERANCE or mission.objective != "utility":
                         return
+
+    def _worth_asking(self, task: Task, pool: Ints) -> Bools:
+        """The cheapest few for each need, and the strongest, since recruiting from all is slow."""
+        mission = self.mission
+        if mission.networked or mission.overlap or task.workload or task.together or task.apart:
+            return np.ones(len(pool), dtype=bool)  # Any agent may be the one that is needed.
+        asked, strength = np.zeros(len(pool), dtype=bool), np.zeros(len(pool))
+        by_cost = np.argsort(self._costs[pool], kind="stable")
+        # The first holders of a service may all be wanted in the task's other slots.
+        spares = MAX_EXHAUSTIVE + task.slots * self.feasibility.shortfalls.versatile
+        for need, has in self._needs(task, pool):
+            holders = by_cost[has[by_cost] > 0]
+            asked[holders[: np.searchsorted(has[holders].cumsum(), need) + 1 + spares]] = True
+            strength += np.minimum(has, need) / (need or 1)
+        if task.resources:
+            asked[np.argsort(-strength, kind="stable")[: asked.sum()]] = True
+        return asked
 
     def _windows(self, t: int, opens: float) -> tuple[Ints, Floats, Floats]:
         """For each gap that the task fits: the agent, its earliest start and its latest end."""
@@ -119,7 +137,8 @@ class Openings:
         gone = np.searchsorted(latest[went] - task.duration, starts, side="left")
         enough: Bools = np.ones(len(starts), dtype=bool)
         for need, has in self._needs(task, agents):
-            present = np.cumsum([0.0, *has[came]])[arrived] - np.cumsum([0.0, *has[went]])[gone]
+            joined, left = (np.append(0.0, has[order].cumsum()) for order in (came, went))
+            present = joined[arrived] - left[gone]
             enough &= present >= need - TOLERANCE
         starts = starts[enough]
         if len(starts) > MAX_STARTS:  # The first few, and the rest evenly, with the last.
@@ -144,6 +163,10 @@ class Openings:
         if task.assign:
             assigned = [self.mission.agent_index[name] for name in task.assign]
             yield len(assigned), np.isin(agents, assigned).astype(float)
+
+    @cached_property
+    def _costs(self) -> Floats:
+        return self.feasibility.shortfalls.arrays.of_agents("cost")
 
     @cached_property
     def _ends(self) -> Floats:

@@ -8,7 +8,7 @@ from teamform.workflows.algorithms import Profile, list_algorithms, show_algorit
 INTRODUCTION = """\
 # The algorithms
 
-<!-- Made by `python -m teamform.reports.algorithm_page > docs/algorithms.md`. -->
+<!-- Made from the catalogue by `make docs`. -->
 
 `teamform recommend MISSION` picks among these for you ([how](selection.md)), and
 `teamform compare MISSION` runs them all. To pick one yourself, find your mission's kind in the
@@ -67,7 +67,3 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = (headings, ["---"] * len(headings), *rows)
     cells = ([cell.replace("|", "\\|") for cell in line] for line in lines)
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
-
-
-if __name__ == "__main__":
-    print(algorithm_page(), end="")

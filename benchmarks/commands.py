@@ -125,9 +125,7 @@ def steps(family, agents, tasks):
 
 
 def print_missions(family, sizes):
-    columns = [
-        {name: cell(*step) for name, step in steps(family, *size).items()} for size in sizes
-    ]
+    columns = [{name: cell(*step) for name, step in steps(family, *size).items()} for size in sizes]
     headings = " | ".join(f"{agents:,} x {tasks:,}" for agents, tasks in sizes)
     print(f"\n| `{family}` | {headings} |\n|---|{'--:|' * len(sizes)}")
     for name in columns[0]:

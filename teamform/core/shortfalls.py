@@ -7,7 +7,7 @@ import numpy as np
 
 from teamform.core.mission import TOLERANCE, Mission, Task
 from teamform.core.parts.arrays import Arrays, Bools, Floats, Ints, matrix
-from teamform.core.parts.network import component
+from teamform.core.parts.network import spread
 from teamform.core.wording import counted, listed, number
 
 # Hall's condition is tried on every subset of a task's services, up to this many services.
@@ -22,6 +22,8 @@ class Shortfalls:
         self.resource_column = {name: k for k, name in enumerate(mission.resources)}
         self.offers = np.asfortranarray(self.able(self.arrays.holdings))
         self.versatile = bool((self.offers.sum(axis=1) > 1).any())
+        # The last agents that were split into parts, as most tasks ask about the same ones.
+        self._split: tuple[Ints, Ints] = np.empty(0, np.intp), np.empty(0, np.intp)
 
     def able(self, holdings: Floats) -> Bools:
         """Which services each agent offers and can afford the claim of, as [agent, service]."""
@@ -69,19 +71,26 @@ class Shortfalls:
         if not mission.networked or mission.rewire or (task.needs_nothing and not task.assign):
             return None
         anchors = [mission.agent_index[n] for n in (task.manager, *task.assign) if n is not None]
-        members = set(pool.tolist())
-        unreached, lacks = members | set(anchors), []
-        for root in anchors[:1] or pool.tolist():
-            if root in unreached:
-                part = set(component(mission, root, unreached))
-                unreached -= part
-                if apart := [mission.agents[i].id for i in anchors if i not in part]:
-                    return f"no links join {mission.agents[root].id} to {listed(apart)}"
-                who = f"the part of the network around {mission.agents[root].id}"
-                if not (lack := self.shortfall(task, np.array(sorted(part & members), int), who)):
-                    return None
-                lacks.append((len(part), lack))
+        parts, lacks = self._parts(np.union1d(pool, anchors).astype(np.intp)), []
+        for root in anchors[:1] or np.unique(parts[pool]).tolist():
+            if apart := [mission.agents[i].id for i in anchors if parts[i] != parts[root]]:
+                return f"no links join {mission.agents[root].id} to {listed(apart)}"
+            who = f"the part of the network around {mission.agents[root].id}"
+            part = pool[parts[pool] == parts[root]]
+            if not (lack := self.shortfall(task, part, who)):
+                return None
+            lacks.append((len(part), lack))
         return max(lacks)[1] if lacks else None
+
+    def _parts(self, agents: Ints) -> Ints:
+        """For each of these agents, the first that it reaches through them."""
+        if not np.array_equal(agents, self._split[0]):
+            parts, unreached = np.full(len(self.mission.agents), -1), set(agents.tolist())
+            for root in agents.tolist():
+                if root in unreached:
+                    parts[list(spread(self.mission, root, unreached))] = root
+            self._split = agents, parts
+        return self._split[1]
 
     def _slots(self, task: Task, pool: Ints, who: str) -> Iterator[str]:
         """Hall's condition: a member fills one slot, however many services it offers."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from teamform.core.contract import Algorithm, Optimizer
+from teamform.core.mission import Mission
 from teamform.core.options import resolve_options
 from teamform.core.plan import Coalition
 from teamform.core.progress import Progress
@@ -23,6 +24,7 @@ ALGORITHMS_SHARE = 0.25
 
 
 def open_means(
+    mission: Mission,
     db: str | None,
     plugins: Sequence[StrPath],
     algorithm: str | None,
@@ -41,7 +43,13 @@ def open_means(
         resolve_options([registry.find(algorithm, Algorithm)], options)
     settings = resolve_options(list(registry.plugins.values()), options)
     _ = catalogue.selector, catalogue.tree  # A first use compiles these, which is not solving.
-    return Means(catalogue, plugins, settings, seed, Stop(time_limit), progress)
+    stop = Stop(time_limit and max(2 / 3 * time_limit, time_limit - _time_to_conclude(mission)))
+    return Means(catalogue, plugins, settings, seed, stop, progress)
+
+
+def _time_to_conclude(mission: Mission) -> float:
+    """Roughly what explaining, checking and storing a large mission's plan add to a time limit."""
+    return max(0.0, 2e-5 * len(mission.agents) + 4e-4 * len(mission.tasks) - 0.2)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def evaluate(
     """
     if not mission.agents and not mission.tasks and mission.criteria:
         raise InputError("the mission has only criteria: enough for recommend, but not for a plan")
-    means = open_means(db, plugins, algorithm, options, seed, time_limit, progress)
+    means = open_means(mission, db, plugins, algorithm, options, seed, time_limit, progress)
     with means.stop.on_ctrl_c():
         prepared = prepare(
             mission,

@@ -88,7 +88,9 @@ def check_conformance(
     plugin = _find(name, plugins)
     usual = EVOLUTION_SECONDS if isinstance(plugin, TeamSizeMethod) else CHECK_SECONDS
     results = [Checked(c.name, "skipped", "an earlier check hung") for c in checks_for(plugin)]
-    jobs = [(plugin.name, tuple(plugins), k, time_limit or usual) for k in range(len(results))]
+    jobs = [
+        (plugin.name, tuple(map(str, plugins)), k, time_limit or usual) for k in range(len(results))
+    ]
     with closing(run_jobs(_run_check, jobs, limit=IMPORT_SECONDS)) as finished:
         for count, done in enumerate(finished, 1):
             status = "failed" if done.value else done.status
@@ -98,11 +100,13 @@ def check_conformance(
             if status == "timeout":
                 break
     if isinstance(plugin, Planner) and all(result.status == "ok" for result in results):
-        results.append(_compare_processes(plugin.name, tuple(plugins), time_limit or usual))
+        results.append(
+            _compare_processes(plugin.name, tuple(map(str, plugins)), time_limit or usual)
+        )
     return Conformance(plugin.name, all(r.status == "ok" for r in results), tuple(results))
 
 
-def _compare_processes(name: str, plugins: tuple[StrPath, ...], limit: float) -> Checked:
+def _compare_processes(name: str, plugins: tuple[str, ...], limit: float) -> Checked:
     """The one check that takes two processes, as each orders sets of strings in its own way."""
     check, samples = "repeats_in_another_process", []
     for _ in range(2):
@@ -127,19 +131,19 @@ def _find(name: str, plugins: Sequence[StrPath]) -> Plugin:
 
 
 @cache
-def _loaded(name: str, plugins: tuple[StrPath, ...]) -> Any:
+def _loaded(name: str, plugins: tuple[str, ...]) -> Any:
     plugin = _find(name, plugins)
     plugin.load()
     return plugin
 
 
-def _sample(name: str, plugins: tuple[StrPath, ...], limit: float) -> dict[str, str]:
+def _sample(name: str, plugins: tuple[str, ...], limit: float) -> dict[str, str]:
     plugin = _loaded(name, plugins)
     allow(limit)
     return sample_plans(plugin)
 
 
-def _run_check(name: str, plugins: tuple[StrPath, ...], index: int, limit: float) -> str | None:
+def _run_check(name: str, plugins: tuple[str, ...], index: int, limit: float) -> str | None:
     """In a worker: the fault that one check finds, if any."""
     check = checks_for(_loaded(name, plugins))[index]
     allow(limit)

@@ -59,7 +59,7 @@ def replan(
         return Past(old, parse_events(data, mission, old))
 
     past = settle(dict(events)) if isinstance(events, Mapping) else load_document(events, settle)
-    means = open_means(db, plugins, algorithm, options, seed, time_limit, progress)
+    means = open_means(mission, db, plugins, algorithm, options, seed, time_limit, progress)
     with means.stop.on_ctrl_c():
         replanner = _Replanner(past, old, means)
         main = replanner.variant(())

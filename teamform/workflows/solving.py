@@ -87,12 +87,12 @@ class Search:
     def run(
         self, algorithms: Sequence[Algorithm], stop: Stop, running: tuple[Coalition, ...] = ()
     ) -> None:
-        """Run each algorithm, with an equal part of the time that is left."""
+        """Run each algorithm with half of the time left, as one whole plan beats many cut short."""
         for k, algorithm in enumerate(algorithms):
             if self.produced_by and stop():
                 break
             self.means.progress(f"Running {algorithm.name}")
-            share = stop.share(1 / (len(algorithms) - k))
+            share = stop.share(1 / min(2, len(algorithms) - k))
             self._record(self._attempt(algorithm, share, running), self.runs)
 
     def improve(self, optimizers: Sequence[Optimizer], stop: Stop, effort: float = 1.0) -> None:

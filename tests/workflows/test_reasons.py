@@ -106,3 +106,20 @@ def test_reasons_agree_with_brute_force(seed):
             assert not [e for e in entries if e.kind == "missed"]
         else:
             assert not [e for e in entries if e.kind == "crowded"]
+
+
+@pytest.mark.parametrize(
+    ("needs", "rare", "rules"),
+    [
+        ({"services": {"s": 1, "z": 1}}, {"services": ["z"]}, {}),
+        ({"resources": {"x": 9}}, {"resources": {"x": 8}}, {"max_coalition_size": 2}),
+        ({"resources": {"x": 2}, "together": ["x"]}, {"resources": {"x": 2}}, {}),
+    ],
+)
+@pytest.mark.parametrize("chained", [False, True])
+def test_the_one_agent_that_matters_is_found_in_a_crowd(needs, rare, rules, chained):
+    agents = [{"id": k, "services": ["s"], "resources": {"x": 1}} for k in range(200)]
+    agents[137] |= rare | {"cost": 1}
+    for k, agent in enumerate(agents[1:] if chained else ()):
+        agent["links"] = [k]
+    assert reason(needs | {"utility": 2}, agents, **rules)[0] == "missed"

@@ -32,9 +32,10 @@ def itineraries(mission: Mission, coalitions: Sequence[Coalition]) -> dict[str, 
     """Each used agent's stays, in order of time."""
     stays: dict[str, list[Stay]] = defaultdict(list)
     for coalition in coalitions:
-        task = mission.task(coalition.task)
+        task, (start, end) = mission.task(coalition.task), coalition.span()
         for member in coalition.members:
-            stays[member.agent].append(Stay(*coalition.span(member), task, member))
+            joins = start if member.start is None else member.start
+            stays[member.agent].append(Stay(joins, end, task, member))
     for own in stays.values() if mission.timed else ():
         # By midpoint where they cannot overlap, so that rounding cannot swap two that touch.
         own.sort(key=lambda stay: stay[:2] if mission.overlap else stay.start + stay.end)
@@ -75,9 +76,12 @@ def homecoming(mission: Mission, agent: Agent, stays: Sequence[Stay]) -> float:
 
 
 def agent_violations(mission: Mission, agent: Agent, stays: Sequence[Stay]) -> Iterator[Violation]:
-    if not mission.timed:
-        yield from _sharing_violations(mission, agent, stays)
-        return
+    return (_schedule_violations if mission.timed else _sharing_violations)(mission, agent, stays)
+
+
+def _schedule_violations(
+    mission: Mission, agent: Agent, stays: Sequence[Stay]
+) -> Iterator[Violation]:
     for stay, leg in zip(stays, legs(agent, stays), strict=False):
         yield from _sharing_violations(mission, agent, [*leg.ongoing, stay])
         yield from _travel_violations(mission, agent, stay, leg)
@@ -139,7 +143,7 @@ def takes_all(mission: Mission, agent: Agent, stay: Stay) -> bool:
 def _taken(mission: Mission, stays: Sequence[Stay]) -> Mapping[str, float]:
     taken: dict[str, float] = {}
     for stay in stays:
-        claim = mission.claims.get(stay.member.service or "", {})
-        for name, amount in (*stay.member.resources.items(), *claim.items()):
-            taken[name] = taken.get(name, 0.0) + amount
+        for amounts in (stay.member.resources, mission.claims.get(stay.member.service or "")):
+            for name, amount in amounts.items() if amounts else ():
+                taken[name] = taken.get(name, 0.0) + amount
     return taken

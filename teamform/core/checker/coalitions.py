@@ -54,7 +54,7 @@ def _services(mission: Mission, task: Task, coalition: Coalition) -> Faults:
             yield "sizing", f"{task.id} needs a sizing of at least {least} robots", None
             return
         slots[task.construction.service] = sizing.size
-    for name, service, *_ in coalition.members:
+    for name, service, _gives, _start in coalition.members:
         if service is not None and service not in mission.agent(name).services:
             yield "service", f"{name} does not offer {service}", name
     filled = Counter(member.service for member in coalition.members if member.service is not None)
@@ -86,23 +86,19 @@ def _resources(_: Mission, task: Task, coalition: Coalition) -> Faults:
 def _times(mission: Mission, task: Task, coalition: Coalition) -> Faults:
     start, end = coalition.span()
     if exceeds(task.release, start):
-        yield (
-            "release",
-            f"{task.id} starts at {start:g}, before its release at {task.release:g}",
-            None,
-        )
+        message = f"{task.id} starts at {start:g}, before its release at {task.release:g}"
+        yield "release", message, None
     if exceeds(end, task.deadline):
-        yield (
-            "deadline",
-            f"{task.id} ends at {end:g}, after its deadline of {task.deadline:g}",
-            None,
-        )
-    for member in coalition.members:
-        joins = coalition.span(member)[0]
-        if exceeds(start, joins) or exceeds(joins, end if task.workload else start):
-            message = f"{member.agent} joins at {joins:g}, but {task.id} starts at {start:g}"
-            yield "member-start", f"{message} and ends at {end:g}", member.agent
-    if task.workload:
+        message = f"{task.id} ends at {end:g}, after its deadline of {task.deadline:g}"
+        yield "deadline", message, None
+    latest = end if task.workload else start
+    for name, _service, _gives, joins in coalition.members:
+        if joins is not None and (exceeds(start, joins) or exceeds(joins, latest)):
+            message = f"{name} joins at {joins:g}, but {task.id} starts at {start:g}"
+            yield "member-start", f"{message} and ends at {end:g}", name
+    if exceeds(start, end):
+        yield "duration", f"{task.id} ends at {end:g}, before it starts at {start:g}", None
+    elif task.workload:
         stays = [(mission.agent(m.agent), end - coalition.span(m)[0]) for m in coalition.members]
         work = sum(agent.rate * time for agent, time in stays if can_work(agent, task))
         if exceeds(task.workload, work):

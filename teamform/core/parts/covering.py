@@ -123,7 +123,12 @@ class CoverSearch:
             teams[:, :-1], teams[:, -1] = members, open_[done]
             self._consider(teams, costs[done])
             if self.minimal:  # Whoever completes these members alone makes any other spare.
-                open_, held, after, costs = (x[..., ~done] for x in (open_, held, after, costs))
+                open_, held, after, costs = (
+                    open_[~done],
+                    held[:, ~done],
+                    after[:, ~done],
+                    costs[~done],
+                )
         if len(members) + 1 == self._limit or len(open_) < 2:
             return
         for k, ceiling, size in self._ceilings(len(members) + 1, open_, held, after, costs):
@@ -138,7 +143,7 @@ class CoverSearch:
 
     def _keeps_all_needed(self, members: list[int], short: Floats, held: Floats) -> Bools:
         """The candidates that help, and leave each member the one thing that it is needed for."""
-        helps = ((held > 0) & (short > SLACK)).any(axis=0)
+        helps: Bools = np.asarray(((held > 0) & (short > SLACK)).any(axis=0))
         if not members:
             return helps
         own = self.held[members, :, None]

@@ -113,7 +113,8 @@ class Greedy:
             return pair and ((-pair.score, len(pair.agents)), pair)
 
         def is_current(pair: Pair) -> bool:
-            return stock.free[pair.agents].all() and (stock.left[pair.agents] == pair.held).all()
+            unchanged = np.array_equal(stock.left[pair.agents], pair.held)
+            return unchanged and bool(stock.free[pair.agents].all())
 
         def enqueue(candidates: Iterable[int]) -> None:
             for t in candidates:

@@ -1,6 +1,6 @@
 """Keeping coalitions connected through their own members."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from teamform.core.mission import Mission
 
@@ -17,10 +17,15 @@ def is_connected(mission: Mission, task: int, members: Iterable[int]) -> bool:
 
 def component(mission: Mission, root: int, among: Iterable[int]) -> list[int]:
     """The agents that `root` reaches through those in `among`, nearest first, with itself."""
-    unreached = set(among) - {root}
+    return list(spread(mission, root, set(among)))
+
+
+def spread(mission: Mission, root: int, unreached: set[int]) -> Iterator[int]:
+    """The same one at a time, taking those that it finds out of `unreached`."""
+    unreached.discard(root)
     reached = [root]
     for agent in reached:
+        yield agent
         found = [other for other in mission.neighbours[agent] if other in unreached]
         unreached.difference_update(found)
         reached += found
-    return reached

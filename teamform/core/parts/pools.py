@@ -33,7 +33,7 @@ def pools(arrays: Arrays) -> Iterator[Pool]:
         # A workload needs one agent, from a pool that has all those eligible for it.
         inside = works & arrays.slots.any(axis=1) & ~arrays.slots[:, ~services].any(axis=1)
         demand = slots[:, services].sum(axis=1) + inside
-        yield _of_agents(mission, demand, arrays.offers[:, services].any(axis=1))
+        yield _of_agents(mission, demand, np.asarray(arrays.offers[:, services].any(axis=1)))
 
     claims = matrix([mission.claims.get(name, {}) for name in mission.services], mission.resources)
     taken = arrays.needs + slots @ claims

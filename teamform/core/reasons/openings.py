@@ -12,9 +12,17 @@ from teamform.core.feasibility import Feasibility, work_end
 from teamform.core.mission import TOLERANCE, Task
 from teamform.core.parts.arrays import NOWHERE, Bools, Floats, Ints, matrix
 from teamform.core.plan import Coalition, Member, Plan
+from teamform.core.reasons.narrowing import (
+    FEW,
+    LARGE_TEAM,
+    Need,
+    first_holders,
+    neighbourhood,
+    strength,
+)
 from teamform.core.reasons.recruiting import MAX_EXHAUSTIVE, Recruiter
 
-MAX_STARTS = 12  # How many promising start times are tried for a task.
+MAX_STARTS = 12  # How many promising start times are tried for a task, and a third in a large team.
 MAX_CANDIDATES = 8  # And how many coalitions at each.
 
 
@@ -63,21 +71,18 @@ class Openings:
                         return
 
     def _worth_asking(self, task: Task, pool: Ints) -> Bools:
-        """The cheapest few for each need, and the strongest, since recruiting from all is slow."""
         mission = self.mission
-        if mission.networked or mission.overlap or task.workload or task.together or task.apart:
-            return np.ones(len(pool), dtype=bool)  # Any agent may be the one that is needed.
-        asked, strength = np.zeros(len(pool), dtype=bool), np.zeros(len(pool))
-        by_cost = np.argsort(self._costs[pool], kind="stable")
+        if len(pool) <= FEW or task.workload:
+            return np.ones(len(pool), dtype=bool)
+        needs = list(self._needs(task, pool))
+        if mission.networked:
+            return neighbourhood(mission, task, pool, needs)
+        orders = [self._costs[pool]]
+        orders += [-strength(needs)] if task.resources else []
+        orders += [self._loads[pool]] if mission.overlap else []
         # The first holders of a service may all be wanted in the task's other slots.
         spares = MAX_EXHAUSTIVE + task.slots * self.feasibility.shortfalls.versatile
-        for need, has in self._needs(task, pool):
-            holders = by_cost[has[by_cost] > 0]
-            asked[holders[: np.searchsorted(has[holders].cumsum(), need) + 1 + spares]] = True
-            strength += np.minimum(has, need) / (need or 1)
-        if task.resources:
-            asked[np.argsort(-strength, kind="stable")[: asked.sum()]] = True
-        return asked
+        return first_holders(needs, orders, spares)
 
     def _windows(self, t: int, opens: float) -> tuple[Ints, Floats, Floats]:
         """For each gap that the task fits: the agent, its earliest start and its latest end."""
@@ -141,20 +146,21 @@ class Openings:
             present = joined[arrived] - left[gone]
             enough &= present >= need - TOLERANCE
         starts = starts[enough]
-        if len(starts) > MAX_STARTS:  # The first few, and the rest evenly, with the last.
-            rest = np.linspace(MAX_STARTS // 2, len(starts) - 1, MAX_STARTS // 2).astype(int)
-            starts = np.concatenate([starts[: MAX_STARTS // 2], starts[rest]])
+        half = (MAX_STARTS if len(self.stays) <= LARGE_TEAM else MAX_STARTS // 3) // 2
+        if len(starts) > 2 * half:  # The first few, and the rest evenly, with the last.
+            rest = np.linspace(half, len(starts) - 1, half).astype(int)
+            starts = np.concatenate([starts[:half], starts[rest]])
         return starts.tolist()
 
-    def _needs(self, task: Task, agents: Ints) -> Iterator[tuple[float, Floats]]:
+    def _needs(self, task: Task, agents: Ints) -> Iterator[Need]:
         shortfalls = self.feasibility.shortfalls
-        for name, need, has in shortfalls.shares(task, agents):
-            left = (
-                self._left[agents, shortfalls.resource_column[name]]
-                if name in task.resources
-                else has
-            )
-            yield need, left
+        for name, slots in task.services.items() if not task.workload else ():
+            yield slots, self._able[agents, shortfalls.service_column[name]].astype(float)
+        left = {n: self._left[agents, shortfalls.resource_column[n]] for n in task.resources}
+        yield from ((amount, left[name]) for name, amount in task.resources.items())
+        for group in task.together:
+            whole = [left[name] + TOLERANCE >= task.resources[name] for name in group]
+            yield 1.0, np.all(whole, axis=0).astype(float)
         yield (
             (1.0, shortfalls.workers(task, agents).astype(float))
             if task.workload
@@ -167,6 +173,14 @@ class Openings:
     @cached_property
     def _costs(self) -> Floats:
         return self.feasibility.shortfalls.arrays.of_agents("cost")
+
+    @cached_property
+    def _loads(self) -> Floats:
+        return np.array([len(stays) for stays in self.stays], dtype=float)
+
+    @cached_property
+    def _able(self) -> Bools:
+        return self.feasibility.shortfalls.able(self._left)
 
     @cached_property
     def _ends(self) -> Floats:

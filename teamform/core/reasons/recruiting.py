@@ -9,6 +9,7 @@ from teamform.core.mission import TOLERANCE, Mission, Task
 from teamform.core.parts.network import component, is_connected
 from teamform.core.parts.staffing import staff
 from teamform.core.plan import Member
+from teamform.core.reasons.narrowing import LARGE_TEAM, ROOTS
 
 # Up to this many useful agents, every subset is tried before giving up.
 MAX_EXHAUSTIVE = 9
@@ -44,11 +45,13 @@ class Recruiter:
             (i for i in pool if i not in assigned), key=lambda i: mission.agents[i].cost
         )
         yield [*assigned, *others]
-        yield [*assigned, *sorted(others, key=lambda i: -self._strength(i))]
+        strongest = sorted(others, key=lambda i: -self._strength(i))
+        yield [*assigned, *strongest]
         if mission.networked:
             anchor = self.task.manager or next(iter(self.task.assign), None)
-            for root in [mission.agent_index[anchor]] if anchor else others[:20]:
-                allowed = set(pool)
+            allowed, count = set(pool), 20 if len(mission.agents) <= LARGE_TEAM else ROOTS
+            roots = dict.fromkeys([*strongest[:ROOTS], *others[:count]])
+            for root in [mission.agent_index[anchor]] if anchor else roots:
                 yield [i for i in component(mission, root, pool) if i in allowed]
         if len(others) <= MAX_EXHAUSTIVE:
             for size in range(1, min(len(others), mission.max_coalition_size or len(others)) + 1):
@@ -57,6 +60,7 @@ class Recruiter:
     def _strength(self, i: int) -> float:
         needs, held = self.task.resources, self.holdings[i]
         share = sum(min(1.0, held.get(name, 0) / need) for name, need in needs.items())
+        share += sum(name in self.task.services for name in self.offers[i])
         return share + self.mission.agents[i].rate * bool(self.task.workload)
 
     def _members(self, group: list[int]) -> dict[int, Member] | None:
@@ -110,10 +114,13 @@ class Recruiter:
             for name in names:
                 give(i, name, short[name])
         for name in short:
-            for i in givers:
+            holders = (i for i in givers if name in self.holdings[i])
+            while short[name] > 0 and (i := next(holders, None)) is not None:
                 if (amount := min(short[name], spare(i, name))) > 0:
                     give(i, name, amount)
-        return None if any(need > TOLERANCE / 2 for need in short.values()) else gifts
+            if short[name] > TOLERANCE / 2:
+                return None
+        return gifts
 
     def _with_relays(self, chosen: set[int], group: list[int]) -> set[int]:
         """The chosen, and as few others of the group as keep them connected."""

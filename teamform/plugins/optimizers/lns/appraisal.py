@@ -1,4 +1,4 @@
-"""Rough worths that guide the search: of capabilities, agents and tasks, and the mission's scales."""
+"""What guides the search: the rough worth of capabilities, agents and tasks, and typical scales."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,7 +9,6 @@ import numpy as np
 from teamform.core.parts.arrays import Floats, Ints
 from teamform.plugins.optimizers.lns.kernels.state import NONE
 from teamform.plugins.optimizers.lns.problem import Problem
-from teamform.plugins.optimizers.lns.tune import P
 
 
 class Scales(NamedTuple):
@@ -97,4 +96,4 @@ def _prices(problem: Problem, demands: Floats) -> Floats:
     demand = np.bincount(problem.needs["capability"], demands, len(capabilities))
     supply = np.where(supply > 0, supply, np.inf)
     tightness = demand / supply
-    return (tightness / _typical(tightness)) ** P["gamma"] * holders / supply
+    return tightness / _typical(tightness) * holders / supply

@@ -3,12 +3,22 @@
 from typing import NamedTuple
 
 from teamform.plugins.optimizers.lns.appraisal import Scales
-from teamform.plugins.optimizers.lns.tune import P
 
-_WEIGHTS = (
-    "utility_weight task_weight cost_weight makespan_weight finish_weight load_weight load_price"
-    " push_price overrun_price time_price haste goal_margin horizon_margin keeps_count"
-)
+_NEUTRAL = {
+    "keeps_count": 0.0,  # Whether the number of tasks done comes before the energy.
+    "utility_weight": 0.0,
+    "task_weight": 0.0,
+    "cost_weight": 0.0,
+    "makespan_weight": 0.0,
+    "finish_weight": 0.0,
+    "load_weight": 0.0,
+    "load_price": 0.0,
+    "push_price": 0.0,
+    "overrun_price": 0.0,
+    "time_price": 0.0,
+    "margin": 0.0,  # How far from the present makespan insertion aims, and may stray.
+    "duration_share": 1.0,  # How much of a task's duration counts in a member's load.
+}
 
 
 class Energy(NamedTuple):
@@ -18,35 +28,27 @@ class Energy(NamedTuple):
 
 
 def energy_of(objective: str, scales: Scales, replanning: bool) -> Energy:
+    """Temperatures are in a unit that is typical of the objective: one task's worth, or time."""
     if objective == "makespan":
-        settings, unit, hot, cold = _makespan(scales), scales.time, P["m_hot"], P["m_cold"]
+        settings, unit, hot, cold = _makespan(scales), scales.time, 0.2, 0.01
     elif objective == "cost":
         unit, hot, cold = scales.cost, 0.5, 0.02
         settings = _packing(scales, 0.1 * unit) | {"cost_weight": 1, "keeps_count": 1}
     elif objective == "tasks":
-        unit, hot, cold = 1.0, P["u_hot"], P["u_cold"]
+        unit, hot, cold = 1.0, 0.3, 0.01
         settings = _packing(scales, unit) | {"task_weight": 1}
     else:
-        unit, hot, cold = scales.utility, P["u_hot"], P["u_cold"]
+        unit, hot, cold = scales.utility, 0.3, 0.01
         settings = _packing(scales, unit) | {"utility_weight": 1, "cost_weight": 1, "time_price": 1}
     change = 0.02 * unit * replanning
-    base = dict.fromkeys(_WEIGHTS.split(), 0.0) | {
-        "change_weight": change,
-        "change_price": 5 * change,
-    }
-    base |= {k: P[k] for k in "x0 x1 x2 x3 x4 x5 x6 x7 noise skipping removals additions".split()}
-    return Energy(base | settings, hot * unit, cold * unit)
+    changes = {"change_weight": change, "change_price": 5 * change}
+    return Energy(_NEUTRAL | settings | changes, hot * unit, cold * unit)
 
 
 def _packing(scales: Scales, worth: float) -> dict[str, float]:
     """Among plans that do as much, the one that ties up less of the team has room to do more."""
-    load = P["u_load"] * worth / (scales.members * scales.time)
-    return {
-        "load_weight": load,
-        "load_price": load,
-        "push_price": P["u_push"] * load,
-        "haste": P["u_haste"] * load,
-    }
+    load = 0.3 * worth / (scales.members * scales.time)
+    return {"load_weight": load, "load_price": load, "push_price": 0.2 * load}
 
 
 def _makespan(scales: Scales) -> dict[str, float]:
@@ -54,13 +56,10 @@ def _makespan(scales: Scales) -> dict[str, float]:
     return {
         "keeps_count": 1,
         "makespan_weight": 1,
-        "finish_weight": P["m_finish"],
-        "load_weight": P["m_load"],
+        "finish_weight": 1,
         "load_price": 1,
-        "push_price": P["m_push"],
-        "overrun_price": P["m_over"],
-        "goal_margin": P["m_goal"] * scales.time,
-        "horizon_margin": P["m_horizon"] * scales.time,
-        "haste": P["m_haste"],
-        "x0": P["m_x0"],
+        "push_price": 0.5,
+        "overrun_price": 1,
+        "margin": 0.5 * scales.time,
+        "duration_share": 0.3,
     }

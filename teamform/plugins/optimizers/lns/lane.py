@@ -109,7 +109,7 @@ def _allocate(problem: Problem, given_stays: int) -> State:
     stays = max(given_stays, min(_most_stays(problem), most)) + agents + 1
     gaps = min(2 * stays * problem.mission.timed + agents + 2, most)
     members = 2 * min(agents, gaps)
-    plans, (tally, *views) = _plans(
+    plans, (tally, coalitions, routes, left, stay_records, gift_records) = _plans(
         (state.TALLY, 1),
         (state.COALITION, tasks),
         (state.ROUTE, agents),
@@ -117,13 +117,17 @@ def _allocate(problem: Problem, given_stays: int) -> State:
         (state.STAY, stays),
         (np.float64, stays, gifts),
     )
-    shared = (getattr(problem, field) for field in State._fields[: State._fields.index("plans")])
+    shared = State._fields[: State._fields.index("plans")]
     heap = max(tasks, gaps) + 2
     return State(
-        *shared,
-        plans,
-        tally[0],
-        *views,
+        **{field: getattr(problem, field) for field in shared},
+        plans=plans,
+        tally=tally[0],
+        coalitions=coalitions,
+        routes=routes,
+        left=left,
+        stays=stay_records,
+        gifts=gift_records,
         settings=np.zeros(1, state.SETTINGS)[0],
         scratch=np.zeros(1, state.SCRATCH)[0],
         sequence=np.zeros(tasks, np.int64),

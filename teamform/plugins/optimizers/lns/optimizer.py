@@ -9,6 +9,7 @@ import numpy as np
 
 from teamform.core.contract import Improvement, OptimizerRun
 from teamform.core.features import Feature
+from teamform.core.parts.arrays import Floats
 from teamform.core.plan import Score
 from teamform.core.stopping import clock
 from teamform.plugins.optimizers.lns.appraisal import appraise, ranked
@@ -18,12 +19,13 @@ from teamform.plugins.optimizers.lns.kernels.state import ANYWHERE, IDLE_TIME, N
 from teamform.plugins.optimizers.lns.lane import SLICE, Lane
 from teamform.plugins.optimizers.lns.plans import read_plan, read_score, write_plan
 from teamform.plugins.optimizers.lns.problem import Problem
-from teamform.plugins.optimizers.lns.tune import P
 
 LANES = 2  # Without a time limit, so that the plan does not depend on the machine.
 MAX_LANES = 16
 SECOND = 1e9  # Roughly, in units of work.
 PASS_WORK = 0.4 * SECOND  # What one pass over all tasks should take at most.
+COOLING_WORK = 3e5  # For each pair of tasks. With more work than that, cooling again pays better.
+QUOTA = 4  # While annealing, how many holders of each need are tried beyond those near the ruin.
 
 
 def improve(run: OptimizerRun, effort: float = 1.0) -> Improvement:
@@ -150,11 +152,13 @@ class _Search:
         decays = self.mission.objective == "utility" and Feature.DECAY in self.mission.features
         return IDLE_TIME if decays else ANYWHERE
 
-    def _fill(self, lane: Lane, keys: list, reach: int, work: float, **settings: float) -> None:
+    def _fill(
+        self, lane: Lane, keys: list[Floats], reach: int, work: float, **settings: float
+    ) -> None:
         count = len(self.problem.tasks) - int(lane.state.tally["tasks"])
         route = 1 if reach == ROUTE_ENDS else 1 + self.stays / max(1, len(self.problem.agents))
         quota = max(4, int(work / (max(1, count) * route * 100)))
-        lane.scratch["noise"] = lane.scratch["haste"] = 0
+        lane.scratch["noise"] = 0
         lane.set(settings | {"reach": reach, "quota": quota})
         lane.sweep(FILL, ranked(self.problem, *keys), self.run.stop)
 
@@ -177,13 +181,13 @@ class _Search:
 
     def _anneal(self, energy: Energy, until: float) -> None:
         """Cool one or more times until progress reaches `until`, or a lane the target."""
-        self._set(energy.settings, quota=P["quota"], tries=2)
+        self._set(energy.settings, quota=QUOTA, tries=2)
         tasks = len(self.problem.tasks)
         since = min(self._progress(lane) for lane in self.lanes)
         if since >= until:
             return
         work = (until - since) * self.budget
-        cycles = max(1, min(int(work / (P["cycle"] * 1000 * tasks**2)), 50))
+        cycles = max(1, min(int(work / (COOLING_WORK * tasks**2)), 50))
         step = int(max(2e4, min(SLICE, work / cycles / 30)))
         self._share_best()
 

@@ -35,7 +35,7 @@ def write_plan(lane: Lane, plan: Plan) -> None:
         keys[:, t] = *coalition.span()[::-1], k
     s.sequence[:] = ranked(problem, *keys)
     visits: dict[str, _Visit] = {}
-    rows = []
+    rows: list[tuple[int, int, int, bool]] = []
     for t in s.sequence[: len(given)].tolist():
         task, coalition = mission.tasks[t], given[t]
         for member in coalition.members:

@@ -54,11 +54,11 @@ class _ReferenceModel(models.PrimitiveModel):
 class _FieldTypes(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, reference: _Reference, name: str) -> Any:
+    def generic_resolve(self, reference: _Reference, name: str) -> Any:  # type: ignore[override]
         return reference.target[reference.target.fields.index(name)]
 
 
-@lower_getattr_generic(_Reference)
+@lower_getattr_generic(_Reference)  # type: ignore[untyped-decorator]
 def _load_field(_: Any, builder: Any, reference: _Reference, pointer: Any, name: str) -> Any:
     field = reference.target.fields.index(name)
     return builder.load(cgutils.gep_inbounds(builder, pointer, 0, field))

@@ -145,7 +145,9 @@ def _add_timed_gaps(s: State, task: Any, a: int, bounds: tuple[float, float, flo
             detour, gap = _fit(s, task, a, prev, following, shared > 0), s.gaps[scratch.gaps]
             fits = gap.ready < until and gap.ready + task.duration <= gap.due + SLACK
             if fits and _describe(s, task, a, prev, following, shared > 0):
-                gap.base = _base_price(s, a, detour + s.settings.x0 * task.duration + 1e-3)
+                gap.base = _base_price(
+                    s, a, detour + s.settings.duration_share * task.duration + 1e-3
+                )
                 gap.until, until = until, gap.ready
                 scratch.gaps += 1
         if prev == NONE or earlier.order <= after or s.settings.reach == ROUTE_ENDS:

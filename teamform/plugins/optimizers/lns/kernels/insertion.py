@@ -20,13 +20,7 @@ def _price(s: State, gap: Any, end: float, tail: float) -> float:
     """A gap's price, which rises with the delay to what follows it and to the plan's finish."""
     overrun = max(0.0, end + max(gap.tail, tail) - s.scratch.goal)
     delay = max(0.0, end - gap.idle_until)
-    wait = min(end, gap.idle_until) - gap.ready
-    return (
-        gap.base
-        + s.settings.push_price * delay
-        + s.settings.overrun_price * overrun
-        + s.settings.x1 * max(0.0, wait - s.scratch.length)
-    )
+    return gap.base + s.settings.push_price * delay + s.settings.overrun_price * overrun
 
 
 @inlined
@@ -81,7 +75,7 @@ def _sweep(s: State, t: int) -> tuple[int, float]:
     for g in range(scratch.gaps):
         push(heap, s.gaps[g].ready, g)
     scratch.work += 35 * scratch.gaps
-    urgency = s.settings.time_price * task.decay + scratch.haste
+    urgency = s.settings.time_price * task.decay
     best, size, best_end, give_up = math.inf, NONE, 0.0, scratch.work + PATIENCE
     while heap[0].item and scratch.work < give_up:
         start, fresh = heap[1].key, False

@@ -89,9 +89,9 @@ def _reopen(s: State, task: Any) -> None:
 @inlined
 def _take_slot(s: State, task: Any, member: Any) -> None:
     for j in range(task.resources - task.needs):
-        if s.demands[j].open and s.room[member.gap, j] > 0:
-            if member.slot == NONE or s.demands[j].missing > s.demands[member.slot].missing:
-                member.slot = j
+        needier = member.slot == NONE or s.demands[j].missing > s.demands[member.slot].missing
+        if needier and s.demands[j].open and s.room[member.gap, j] > 0:
+            member.slot = j
     j = member.slot
     if j == NONE:
         return
@@ -130,11 +130,8 @@ def _give_groups(s: State, task: Any, m: int) -> int:
 
 @inlined
 def _give(s: State, task: Any, m: int) -> None:
-    member, first, count = (
-        s.members[m],
-        task.resources - task.needs,
-        task.needs_end - task.resources,
-    )
+    member = s.members[m]
+    first, count = task.resources - task.needs, task.needs_end - task.resources
     used = _give_groups(s, task, m) if s.scratch.groups else 0
     k = below(s, count)  # Which of the resources that must be apart it gives is left to chance.
     for _ in range(count):

@@ -19,6 +19,10 @@ from teamform.plugins.optimizers.lns.kernels.timing import retime
 
 CREW = 48  # With more agents than this to choose from, only those near the ruin are sure of a look.
 BY_CHANCE, BY_MERIT, BY_SIZE, EARLY_FIRST, LATE_FIRST = range(5)
+MAX_REMOVALS, MAX_ADDITIONS = 10, 8
+# The chances that a ruin starts at a task that holds the score back, favours tasks that share its
+# agents, ignores place and time, and is mended in order of merit.
+FOCUSED, BY_MATES, SCATTERED, GREEDY = 0.3, 0.3, 0.2, 0.4
 
 
 @step
@@ -30,7 +34,7 @@ def enqueue(s: State, t: int, rule: int) -> None:
     s.task_marks[t].queued = s.scratch.iterations
     key = uniform(s)
     if rule == BY_MERIT:
-        key = -task.merit * (1 + s.settings.x2 * key)
+        key = -task.merit * (1 + key / 2)
     elif rule == BY_SIZE:
         key = -task.size * (task.duration + 1e-9) * (1 + key)
     elif rule != BY_CHANCE:
@@ -87,7 +91,7 @@ def _mark_mates(s: State, seed: int) -> int:
 def _choose_seed(s: State) -> tuple[int, float]:
     """A task and a time to ruin around. It is often one that holds the score back."""
     seed = below(s, len(s.tasks))
-    for _ in range(8 if uniform(s) < s.settings.x3 else 0):
+    for _ in range(8 if uniform(s) < FOCUSED else 0):
         coalition = s.coalitions[seed]
         critical = coalition.end + coalition.tail >= s.tally.makespan * (1 - 1e-9)
         if s.settings.makespan_weight and coalition.status == DONE and critical:
@@ -118,8 +122,8 @@ def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
     Each call draws its own meaning of near: in space, in time, by shared agents or by chance.
     """
     mates = _mark_mates(s, seed)
-    closeness = 0.1 if uniform(s) < s.settings.x4 else 1.0
-    scattered = not s.rules.timed or uniform(s) < s.settings.x5
+    closeness = 0.1 if uniform(s) < BY_MATES else 1.0
+    scattered = not s.rules.timed or uniform(s) < SCATTERED
     by_space = uniform(s)
     by_time = 1.0 - by_space
     by_space *= s.settings.pace
@@ -132,7 +136,7 @@ def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
             end = coalition.end if is_done else task.deadline
             apart = by_time * max(0.0, start - time, time - end)
             apart += by_space * straight_line(s, s.tasks[seed].site, task.site)
-            distance = (apart + 1e-9) * (1 + distance * s.settings.x6)
+            distance = (apart + 1e-9) * (1 + distance / 2)
         distance *= t != seed
         if not is_done:
             _keep_nearest(s, s.openings, undone, distance / task.merit, t)
@@ -173,11 +177,11 @@ def ruin(s: State) -> int:
     """Returns the rule that orders the queue."""
     scratch, settings = s.scratch, s.settings
     seed, time = _choose_seed(s)
-    removals = 1 + below(s, settings.removals)
+    removals = 1 + below(s, MAX_REMOVALS)
     bystanders = 12 * (s.rules.timed and len(s.agents) > CREW)
-    _rank(s, seed, time, removals + bystanders, 1 + below(s, settings.additions))
+    _rank(s, seed, time, removals + bystanders, 1 + below(s, MAX_ADDITIONS))
     rule = below(s, 5 if s.rules.timed else 2)
-    if not settings.keeps_count and uniform(s) < settings.x7:
+    if not settings.keeps_count and uniform(s) < GREEDY:
         rule = BY_MERIT
     s.queue[0].item = scratch.crew = scratch.whole_crew = 0
     if s.coalitions[seed].status == OUT and uniform(s) < 0.5:

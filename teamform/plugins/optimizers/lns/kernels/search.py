@@ -22,6 +22,7 @@ from teamform.plugins.optimizers.lns.kernels.state import (
 from teamform.plugins.optimizers.lns.kernels.timing import retime, wake_forward
 
 LOAD, FILL, ANNEAL, RESTORE_STARTS, RECORD, RESUME = range(6)
+SKIPPING = 0.02  # The chance that a task is passed over, which leaves its room to others.
 
 
 @step
@@ -68,9 +69,8 @@ def _restore_start(s: State, t: int) -> None:
 def _prepare(s: State, allowance: float) -> tuple[int, float]:
     """Draw an iteration's whims. Returns its failures to spare, and the longest makespan to try."""
     scratch, settings = s.scratch, s.settings
-    scratch.noise = settings.noise * uniform(s)
-    scratch.goal = s.tally.makespan - settings.goal_margin * uniform(s)
-    scratch.haste = settings.haste * uniform(s)
+    scratch.noise = uniform(s)
+    scratch.goal = s.tally.makespan - settings.margin * uniform(s)
     _forget_supply(s)
     if not settings.keeps_count:
         return len(s.tasks), math.inf
@@ -99,7 +99,7 @@ def _anneal(s: State, until: int) -> bool:
         allowance = -settings.temperature * math.log(1 - uniform(s))
         before = tally.required, tally.tasks * settings.keeps_count
         threshold = tally.energy + allowance
-        spare, horizon = _prepare(s, allowance + settings.horizon_margin)
+        spare, horizon = _prepare(s, allowance + settings.margin)
         rule, give_up = ruin(s), scratch.work + 30_000_000
         speculates = uniform(s) < 0.5
         while s.queue[0].item and spare >= 0 and scratch.work < give_up:
@@ -108,7 +108,7 @@ def _anneal(s: State, until: int) -> bool:
             if _is_ready(s, t):
                 task, pending = s.tasks[t], s.coalitions[t].status == PENDING
                 scratch.horizon = horizon if pending else math.inf
-                skips = not settings.keeps_count and uniform(s) < settings.skipping
+                skips = not settings.keeps_count and uniform(s) < SKIPPING
                 leads_on = task.successors < task.successors_end
                 placed = not skips and insert(s, t, leads_on and (speculates or task.urgent > 0))
                 spare -= pending and not placed
@@ -127,7 +127,7 @@ def _anneal(s: State, until: int) -> bool:
 @kernel(**FLAGS)
 def advance(state: State, action: int, work: int) -> bool:
     """Do about that much work of a pass, and return whether the pass is over."""
-    s = by_reference(state)
+    s: State = by_reference(state)  # type: ignore[call-arg]
     scratch, until = s.scratch, s.scratch.work + work
     if action == ANNEAL:
         return _anneal(s, until)

@@ -51,19 +51,19 @@ STAY = _record("task agent prev next peer service shared whole site", "trip star
 
 # What the driver sets. The weights are those of a plan's energy; the prices guide insertion.
 SETTINGS = _record(
-    "reach quota tries removals additions keeps_count by_utility exact_starts target_required"
-    " target_tasks target_changes",
-    "temperature noise haste skipping goal_margin horizon_margin speculation target_value pace"
+    "reach quota tries keeps_count by_utility exact_starts target_required target_tasks"
+    " target_changes",
+    "temperature margin speculation target_value pace duration_share"
     " utility_weight task_weight cost_weight makespan_weight finish_weight load_weight"
     " change_weight load_price push_price overrun_price change_price time_price"
-    " utility_sign cost_sign makespan_sign x0 x1 x2 x3 x4 x5 x6 x7",
+    " utility_sign cost_sign makespan_sign",
 )
 
 # Scratch. A gap is a place in a route where a task could go, if it starts in [ready, until).
 SCRATCH = _record(
     "random work iterations cursor stamp search gaps active crew whole_crew size bank unmet groups"
     " assigned best_required best_tasks best_changes",
-    "best_value opens latest horizon goal length work_missing bias noise haste",
+    "best_value opens latest horizon goal length work_missing bias noise",
 )
 GAP = _record(
     "agent prev next shared chosen parent reached",

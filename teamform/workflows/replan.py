@@ -24,8 +24,8 @@ from teamform.workflows.recommend import recommend
 from teamform.workflows.solving import Means, Search
 
 PREVIOUS = "the previous plan"
-# Of an optimizer's default effort: for the main search, and for each trial of interruptions.
-EFFORT, TRIAL_EFFORT = 0.25, 0.05
+# Of an optimizer's default effort: for the first search and the last, and for each trial between.
+EFFORT, TRIAL_EFFORT = 0.3, 0.04
 MAX_REPRIEVES = 4
 
 
@@ -66,6 +66,8 @@ def replan(
         advice = recommend(main.search.mission, all=True, options=options, db=db, plugins=plugins)
         choice = choose(main.search, advice, algorithm, improve=improve)
         choice = replace(choice, optimizers=[o for o in choice.optimizers if o.replans])
+        if choice.optimizers:  # Mending the old plan pays better than making more new ones.
+            choice = replace(choice, algorithms=choice.algorithms[:1])
         best = replanner.solve(main, choice)
         result = conclude(best.search, best.prepared, advice)
         stopped = past.broken.union(best.interrupted)
@@ -109,8 +111,9 @@ class _Replanner:
         prepared = self._prepare(interrupted)
         mission = prepared.mission
         if not mission.timed:
-            kept = carried_over(mission, self.past.future)[0].coalitions
-            mission = pinned(mission, [c for c in kept if not mission.task(c.task).preemptible])
+            [(kept, _)] = carried_over(mission, self.past.future)
+            fixed = [c for c in kept.coalitions if not mission.task(c.task).preemptible]
+            mission = pinned(mission, fixed)
         search = self._search(mission, self.past.future)
         if start is not None:
             self._offer(search, start.plan.coalitions, start.produced_by or PREVIOUS)
@@ -119,19 +122,23 @@ class _Replanner:
     def solve(self, main: _Variant, choice: Choice) -> _Variant:
         stop = self.means.stop
         running = () if main.search.mission.timed else main.search.plan.coalitions
-        choice.run(main.search, stop.share(0.6 if self.stoppable else 1.0), running, EFFORT)
-        if not self.stoppable or stop():
+        if not self.stoppable:
+            choice.run(main.search, stop, running, 2 * EFFORT)
+            return main
+        choice.run(main.search, stop.share(0.4), running, EFFORT)
+        if stop():
             return main
         # An algorithm alone is asked each time. Otherwise the optimizers adapt the plan at hand.
         choice = Choice([], [], choice.optimizers) if choice.optimizers else choice
-        best, (suggested, start) = main, self._suggestion(main, choice, stop.share(0.3))
+        best, (suggested, start) = main, self._suggestion(main, choice, stop.share(0.2))
         if suggested:
-            trial = self._tried(suggested, start, choice, stop.share(0.4))
+            trial = self._tried(suggested, start, choice, stop.share(0.2))
             best = trial if trial.key() > main.key() else main
         for task in list(best.interrupted)[:MAX_REPRIEVES]:
             fewer = [other for other in best.interrupted if other != task]
-            trial = self._tried(fewer, best.search, choice, stop.share(0.5))
+            trial = self._tried(fewer, best.search, choice, stop.share(0.2))
             best = trial if trial.key() >= best.key() else best
+        best.search.improve(choice.optimizers, stop, EFFORT)
         best.search.runs = best.search.runs or main.search.runs
         return best
 
@@ -169,5 +176,5 @@ class _Replanner:
         return search
 
     def _offer(self, search: Search, coalitions: Sequence[Coalition], name: str) -> None:
-        for plan in carried_over(search.mission, coalitions, self.rewires):
-            search.consider(plan, name)
+        for plan, score in carried_over(search.mission, coalitions, self.rewires):
+            search.consider(plan, score, name)

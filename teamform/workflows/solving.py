@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from teamform.core.bounds import Bounds
-from teamform.core.checker import check
 from teamform.core.contract import Algorithm, Bound, Optimizer, OptimizerRun, Outcome
 from teamform.core.feasibility import Feasibility
 from teamform.core.mission import Mission
@@ -71,10 +70,8 @@ class Search:
             return Bound(min(own, max(values)))
         return Bound(max(own, min(values)))
 
-    def consider(self, plan: Plan, name: str, score: Score | None = None) -> None:
-        """Keep a plan if it is valid and the best so far."""
-        if (score := score or check(self.mission, plan).score) is None:
-            return
+    def consider(self, plan: Plan, score: Score, name: str) -> None:
+        """Keep a checked plan if it is the best so far."""
         new, old = (s.key(self.mission.objective) for s in (score, self.score))
         steadier = (
             new == old
@@ -114,8 +111,8 @@ class Search:
 
     def _record(self, result: Attempt, attempts: list[Attempt]) -> None:
         attempts.append(result)
-        if result.plan is not None:
-            self.consider(result.plan, result.algorithm, result.score)
+        if result.plan is not None and result.score is not None:
+            self.consider(result.plan, result.score, result.algorithm)
         else:
             logger.warning("%s made no plan: %s", result.algorithm, result.reason)
 

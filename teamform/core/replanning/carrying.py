@@ -7,12 +7,12 @@ import numpy as np
 from teamform.core.checker import check
 from teamform.core.mission import TOLERANCE, Mission
 from teamform.core.parts.ledger import Ledger
-from teamform.core.plan import Coalition, Plan, Rewire
+from teamform.core.plan import Coalition, Plan, Rewire, Score
 
 
 def carried_over(
     mission: Mission, coalitions: Iterable[Coalition], rewires: Sequence[Rewire] = ()
-) -> list[Plan]:
+) -> list[tuple[Plan, Score]]:
     """Valid plans with the same members: one at the same times, and one delayed as needed."""
     coalitions = sorted(
         (
@@ -23,7 +23,8 @@ def carried_over(
         ),
         key=Coalition.span,
     )
-    versions = [coalitions, _delayed(mission, coalitions)] if mission.timed else [coalitions]
+    delayed = _delayed(mission, coalitions) if mission.timed else coalitions
+    versions = [coalitions] if delayed == coalitions else [coalitions, delayed]
     return [_pruned(mission, Plan(tuple(version), (), tuple(rewires))) for version in versions]
 
 
@@ -52,11 +53,11 @@ def _delayed(mission: Mission, coalitions: Sequence[Coalition]) -> list[Coalitio
     return ledger.coalitions
 
 
-def _pruned(mission: Mission, plan: Plan) -> Plan:
+def _pruned(mission: Mission, plan: Plan) -> tuple[Plan, Score]:
     """The plan without the coalitions that break a rule."""
-    while violations := check(mission, plan).violations:
+    while (verdict := check(mission, plan)).score is None:
         last = {name: coalition.task for coalition in plan.coalitions for name in coalition.agents}
-        faulty = {v.task or last.get(v.agent or "") for v in violations}
+        faulty = {v.task or last.get(v.agent or "") for v in verdict.violations}
         kept = tuple(coalition for coalition in plan.coalitions if coalition.task not in faulty)
         plan = Plan(kept, (), () if None in faulty else plan.rewires)
-    return plan
+    return plan, verdict.score

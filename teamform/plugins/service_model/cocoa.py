@@ -27,7 +27,7 @@ from teamform.core.parts.mustering import Muster, net_utility, plan_utility
 from teamform.core.parts.staffing import central_messages
 from teamform.core.plan import Coalition, Plan
 
-NODE_ROWS = 150_000  # By default, a horizon's nodes times the programme's rows.
+NODE_ROWS = 75_000  # By default, a horizon's nodes times the programme's rows.
 
 
 def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:

@@ -24,6 +24,11 @@ presolving/maxrestarts = 0
 propagating/probing/maxprerounds = 0
 branching/pscost/priority = 1000000
 """
+# On these programmes they take most of the time, and seldom beat the greedy start.
+_DIVES = ("farkas", "conflict", "pscost", "frac", "veclen", "linesearch", "guided", "adaptive")
+_HEURISTICS = ["rens", "rins", "gins", "alns", "crossover", "feaspump", "mpec", "clique", "vbounds"]
+_HEURISTICS += ["locks", *(f"{rule}diving" for rule in _DIVES)]
+SETTINGS += "".join(f"heuristics/{name}/freq = -1\n" for name in _HEURISTICS)
 
 
 class Programme:

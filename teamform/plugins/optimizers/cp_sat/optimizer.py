@@ -10,6 +10,7 @@ from typing import Any
 from teamform.core.bounds import fewest_tasks
 from teamform.core.checker import check
 from teamform.core.contract import Bound, Improvement, OptimizerRun
+from teamform.core.features import Feature
 from teamform.core.mission import TOLERANCE
 from teamform.core.plan import Plan, Score
 from teamform.plugins.optimizers.cp_sat.formulation import Formulation
@@ -20,7 +21,8 @@ from teamform.plugins.optimizers.cp_sat.solver import Model, StoppedError
 # The default effort, in the solver's deterministic seconds.
 COMPACT_WORK = 1.0
 WORK = 0.35
-# Those seconds count little of the work on a schedule, so this many tasks halve the allowance.
+# Those seconds count little of the work on a schedule, so this many tasks halve the allowance,
+# and so does travel.
 COSTLY_TASKS = 25
 
 
@@ -38,6 +40,7 @@ class _Search:
         self.plan, self.score = run.plan, run.score
         self.work = (COMPACT_WORK if is_compact(run.mission) else WORK) * run.effort
         self.work /= 1 + run.mission.timed * (len(run.mission.tasks) / COSTLY_TASKS) ** 2
+        self.work /= 2 if Feature.TRAVEL in run.mission.features else 1
         self._measure = cache(formulation.measure)
 
     def result(self) -> Improvement:

@@ -73,6 +73,9 @@ def main() -> None:
     except TeamformError as error:
         _say(f"error: {error}")
         sys.exit(error.exit_status)
+    except MemoryError:
+        _say("error: there is not enough memory for this")
+        sys.exit(2)
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             _say(f"error: {error}")

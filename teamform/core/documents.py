@@ -17,6 +17,7 @@ from teamform.files import MEGABYTE, StrPath, read_bytes
 
 MAX_YAML = 16 * MEGABYTE
 MAX_DEPTH = 64
+MAX_VALUES = 8_000_000
 Location = tuple[str | int, ...]
 Parsed = TypeVar("Parsed")
 
@@ -44,6 +45,9 @@ def load_document(path: StrPath, parse: Callable[[Any], Parsed]) -> Parsed:
 
 
 def _decode(path: StrPath, content: bytes) -> Any:
+    # A value can take 30 times more memory than it does in the file, so they are counted first.
+    if sum(map(content.count, (b",", b"[", b"{"))) > MAX_VALUES:
+        raise InputError(f"{path} has more values than the limit of {MAX_VALUES:,}")
     try:
         return json.loads(content, object_pairs_hook=_unique)
     except (ValueError, RecursionError) as error:
@@ -57,7 +61,10 @@ def _decode(path: StrPath, content: bytes) -> Any:
         return _Builder().build(content)
     except yaml.MarkedYAMLError as error:
         cause = f"{error.problem} {error.context or ''}".strip()
-        raise InputError(f"{path}, line {_line(error.problem_mark)}: {cause}") from None
+        line = _line(error.problem_mark)
+        if isinstance(error, yaml.scanner.ScannerError):
+            cause += _quote(content, line, error.problem_mark)
+        raise InputError(f"{path}, line {line}: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise InputError(f"{path}, line {line}: {error.reason}; save it as UTF-8 text") from None
@@ -71,6 +78,13 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _line(mark: Any) -> int:
     return mark.line + 1 if mark else 1
+
+
+def _quote(content: bytes, line: int, mark: Any) -> str:
+    """The text at a fault of syntax, spelled so that tabs and odd spaces show."""
+    text = b"".join(content.splitlines()[line - 1 : line]).decode(errors="replace")
+    start = max(0, mark.column - 30)
+    return f", in {text[start : start + 60]!r}"
 
 
 def _events(content: bytes) -> Iterator[Any]:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from frozendict import frozendict
 from pydantic import (
@@ -105,8 +105,12 @@ def current(version: int) -> AfterValidator:
     return AfterValidator(check)
 
 
+Key = TypeVar("Key")
+Item = TypeVar("Item")
+# Only the first fault is shown, and listing millions of them would exhaust the memory.
+List = Annotated[list[Item], Field(fail_fast=True)]
+Map = Annotated[dict[Key, Item], Field(fail_fast=True), BeforeValidator(_distinct)]
 Keyword = BeforeValidator(_keyword)
-Distinct = BeforeValidator(_distinct)
 FreeForm = Annotated[Any, AfterValidator(_frozen)]
 Flag = Annotated[bool, Keyword]
 Name = Annotated[
@@ -115,8 +119,8 @@ Name = Annotated[
     BeforeValidator(_name),
     WithJsonSchema({"type": ["string", "number"], "minLength": 1, "maxLength": 200}),
 ]
-Names = Annotated[list[Name], BeforeValidator(_listed)]
-Groups = Annotated[list[Names], BeforeValidator(_groups)]
+Names = Annotated[List[Name], BeforeValidator(_listed)]
+Groups = Annotated[List[Names], BeforeValidator(_groups)]
 Real = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number)]
 Number = Annotated[
     float, Field(ge=-LARGEST, le=LARGEST, allow_inf_nan=False), BeforeValidator(_number)
@@ -126,8 +130,8 @@ Positive = Annotated[
     float, Field(gt=1 / LARGEST, le=LARGEST, allow_inf_nan=False), BeforeValidator(_number)
 ]
 Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_whole)]
-Amounts = Annotated[dict[Name, Amount], Distinct]
-Counts = Annotated[dict[Name, Count], Distinct, BeforeValidator(_counted)]
+Amounts = Map[Name, Amount]
+Counts = Annotated[Map[Name, Count], BeforeValidator(_counted)]
 
 
 class Section(BaseModel):

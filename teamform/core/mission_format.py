@@ -9,11 +9,12 @@ from teamform.core.fields import (
     Amounts,
     Count,
     Counts,
-    Distinct,
     Flag,
     FreeForm,
     Groups,
     Keyword,
+    List,
+    Map,
     Name,
     Names,
     Number,
@@ -28,7 +29,7 @@ from teamform.core.serialising import MISSION_VERSION
 MAX_AGENTS = 250_000
 MAX_TASKS = 100_000
 
-Point = Annotated[list[Number], Field(min_length=2, max_length=3)]
+Point = Annotated[List[Number], Field(min_length=2, max_length=3)]
 _POINT, _PLACE = TypeAdapter[list[float]](Point), TypeAdapter[str](Name)
 
 
@@ -38,8 +39,8 @@ def _where(value: Any, _: object) -> Any:
 
 
 Where = Annotated[Point | Name, WrapValidator(_where)]
-Extra = Annotated[dict[Name, FreeForm], Distinct]
-Table = Annotated[dict[Name, Annotated[dict[Name, Amount], Distinct]], Distinct]
+Extra = Map[Name, FreeForm]
+Table = Map[Name, Map[Name, Amount]]
 
 
 def _many(description: str, kind: type = list, **limits: Any) -> Any:
@@ -104,8 +105,8 @@ class StateSection(Section):
 
 class HistorySection(Section):
     now: Amount
-    coalitions: list[CoalitionSection] = _many("Finished or running.")
-    agents: Annotated[dict[Name, StateSection], Distinct] = _many("Where each now is.", dict)
+    coalitions: List[CoalitionSection] = _many("Finished or running.")
+    agents: Map[Name, StateSection] = _many("Where each now is.", dict)
     cancelled: Names = _many("Cancelled tasks that others come after.")
 
 
@@ -114,15 +115,15 @@ class MissionSection(Section, title="Mission"):
     name: Name | None = None
     objective: Annotated[Objective, Keyword] = Field("utility", description="What to seek.")
     timed: Flag | None = Field(None, description="By default, true if any field implies time.")
-    agents: list[AgentSection] = _many("The robots and people.", max_length=MAX_AGENTS)
-    tasks: list[TaskSection] = _many("The work.", max_length=MAX_TASKS)
-    places: Annotated[dict[Name, Point], Distinct] = _many("Named positions.", dict)
-    travel: Annotated[dict[Name, Table], Distinct] = _many("Distances, for each class.", dict)
+    agents: List[AgentSection] = _many("The robots and people.", max_length=MAX_AGENTS)
+    tasks: List[TaskSection] = _many("The work.", max_length=MAX_TASKS)
+    places: Map[Name, Point] = _many("Named positions.", dict)
+    travel: Map[Name, Table] = _many("Distances, for each class.", dict)
     max_coalition_size: Annotated[Count, Field(ge=1)] | None = None
     overlap: Flag = Field(False, description="An agent may be in several coalitions at once.")
-    claims: Annotated[dict[Name, Amounts], Distinct] = _many("What a slot takes.", dict)
+    claims: Map[Name, Amounts] = _many("What a slot takes.", dict)
     consumable: Names = _many("The resources that are used up.")
     rewire: Flag = Field(False, description="A plan may move links.")
-    criteria: Annotated[dict[Name, Any], Distinct] = _many("Guides the choice of algorithm.", dict)
+    criteria: Map[Name, Any] = _many("Guides the choice of algorithm.", dict)
     extra: Extra = _many("Free-form data, under a plugin's name.", dict)
     history: HistorySection | None = Field(None, description="The past, written by replan.")

@@ -24,6 +24,7 @@ from teamform.errors import InputError, fold
 from teamform.taxonomy.criteria import parse_criteria
 
 MAX_REFERENCES = 5_000_000
+MAX_CELLS = 50_000_000  # In a table of needs and holdings, or of distances.
 _TIME_FIELDS = {
     "agents": ("available", "until"),
     "tasks": ("duration", "release", "deadline", "workload", "decay"),
@@ -78,9 +79,9 @@ class _Resolver:
             criteria=_criteria(source.criteria),
             extra=_extra(source.extra),
         )
-        return (
-            replace(mission, history=self._history(source.history)) if source.history else mission
-        )
+        _refuse_huge_tables(mission)
+        history = source.history
+        return replace(mission, history=self._history(history)) if history else mission
 
     def _declare_ids(self) -> None:
         if (count := sum(entry.count for entry in self.source.agents)) > MAX_AGENTS:
@@ -258,6 +259,18 @@ class _Resolver:
             )
         cancelled = (self.task_ids.find(n, ("history", "cancelled")) for n in history.cancelled)
         return History(history.now, tuple(coalitions), frozendict(states), tuple(cancelled))
+
+
+def _refuse_huge_tables(mission: Mission) -> None:
+    rows = len(mission.agents) + len(mission.tasks)
+    kinds = len(mission.services) + len(mission.resources)
+    limit = f"past the limit of {MAX_CELLS:,}"
+    if rows * kinds > MAX_CELLS:
+        size = f"{rows:,} agents and tasks times {kinds:,} services and resources"
+        raise FieldError(["tasks"], f"{size} is {limit}")
+    places = len({place for table in mission.travel.values() for place, _ in table})
+    if (cells := len({"default", *mission.travel}) * places**2) > MAX_CELLS:
+        raise FieldError(["travel"], f"its {places:,} places make {cells:,} distances, {limit}")
 
 
 def _at(point: list[float], place: str | None = None) -> Position:

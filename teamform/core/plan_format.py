@@ -6,14 +6,14 @@ from frozendict import frozendict
 from pydantic import Field
 
 from teamform.core.documents import FieldError
-from teamform.core.fields import Count, Distinct, Name, Real, Section, current
+from teamform.core.fields import Count, List, Map, Name, Real, Section, current
 from teamform.core.plan import PLAN_VERSION, Coalition, Member, Plan, Rewire, Sizing, Unassigned
 
 
 class MemberSection(Section):
     agent: Name
     service: Name | None = None
-    resources: Annotated[dict[Name, Real], Distinct] = Field(default_factory=dict)
+    resources: Map[Name, Real] = Field(default_factory=dict)
     start: Real | None = None
 
 
@@ -25,7 +25,7 @@ class SizingSection(Section):
 
 class CoalitionSection(Section):
     task: Name
-    members: list[MemberSection] = Field(default_factory=list)
+    members: List[MemberSection] = Field(default_factory=list)
     start: Real | None = None
     end: Real | None = None
     sizing: SizingSection | None = None
@@ -52,9 +52,9 @@ class RewireSection(Section):
 
 class PlanSection(Section):
     version: Annotated[int, current(PLAN_VERSION)] = PLAN_VERSION
-    coalitions: list[CoalitionSection]
-    unassigned: list[UnassignedSection] = Field(default_factory=list)
-    rewires: list[RewireSection] = Field(default_factory=list)
+    coalitions: List[CoalitionSection]
+    unassigned: List[UnassignedSection] = Field(default_factory=list)
+    rewires: List[RewireSection] = Field(default_factory=list)
 
 
 def parse_plan(data: Any) -> Plan:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from teamform.core.construction import MAX_ROBOTS, Schema, check_size, parse_schema
 from teamform.core.documents import FieldError, load_document
-from teamform.core.fields import Count, Counts, Name, Section, current
+from teamform.core.fields import Count, Counts, List, Name, Section, current
 from teamform.errors import InputError, unknown
 from teamform.files import StrPath, write_atomically
 from teamform.simulation.network import Network
@@ -67,8 +67,8 @@ class _Header(Section):
 
 
 class _NetworkSection(Section):
-    layers: list[Count]
-    links: list[tuple[Count, Count, float]]
+    layers: List[Count]
+    links: List[tuple[Count, Count, float]]
 
 
 class _TeamSection(_Header):
@@ -80,7 +80,7 @@ class _TeamSection(_Header):
     generations: Count
     seed: int
     settings: dict[str, Any] = Field(default_factory=dict)
-    members: Annotated[list[_NetworkSection], Field(min_length=1, max_length=MAX_ROBOTS)]
+    members: Annotated[List[_NetworkSection], Field(min_length=1, max_length=MAX_ROBOTS)]
 
 
 def _parse_team(data: Any) -> Team:

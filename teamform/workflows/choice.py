@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 # Of a time limit, when optimizers follow. Most algorithms need far less.
 ALGORITHMS_SHARE = 0.25
+# When optimizers follow, the algorithms that run times the agents and tasks stay within this.
+ALGORITHMS_SIZE = 6_000
 
 
 def open_means(
@@ -73,7 +75,8 @@ def choose(
     search: Search, recommendation: Recommendation, algorithm: str | None, *, improve: bool
 ) -> Choice:
     """The named algorithm alone, or else the shortlist and the optimizers."""
-    registry, extras = search.means.catalogue.registry, search.mission.extras
+    registry, mission = search.means.catalogue.registry, search.mission
+    extras = mission.extras
     excluded = {entry.algorithm: entry.reason for entry in recommendation.excluded}
     if algorithm is not None:
         named = registry.find(algorithm, Algorithm)
@@ -83,7 +86,9 @@ def choose(
     else:
         ranked = [registry.find(entry.algorithm, Algorithm) for entry in recommendation.ranking]
         optimizers = registry.of_kind(Optimizer) if improve else []
-        count = len(recommendation.shortlist)
+        count, size = len(recommendation.shortlist), len(mission.agents) + len(mission.tasks)
+        if optimizers and size * count > ALGORITHMS_SIZE:
+            count = max(1, ALGORITHMS_SIZE // size)
         if not ranked and not optimizers:
             reasons = listed(list(dict.fromkeys(excluded.values())))
             raise InputError(f"only an optimizer can plan this mission; each algorithm {reasons}")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from teamform.core.documents import FieldError, Location
-from teamform.core.fields import Amount, Amounts, Distinct, Name, Names, Section, current
+from teamform.core.fields import Amount, Amounts, List, Map, Name, Names, Section, current
 from teamform.core.mission import TOLERANCE, Mission
 from teamform.core.mission_format import AgentSection, TaskSection
 from teamform.core.names import Vocabulary
@@ -22,12 +22,12 @@ EVENTS_VERSION = 1
 class EventsSection(Section):
     version: Annotated[int, current(EVENTS_VERSION)] = EVENTS_VERSION
     now: Amount | None = None
-    tasks: list[TaskSection] = Field(default_factory=list)
-    agents: list[AgentSection] = Field(default_factory=list)
+    tasks: List[TaskSection] = Field(default_factory=list)
+    agents: List[AgentSection] = Field(default_factory=list)
     cancelled: Names = Field(default_factory=list)
     failed: Names = Field(default_factory=list)
     ends: Amounts = Field(default_factory=dict)
-    links: Annotated[dict[Name, Names | None], Distinct] = Field(default_factory=dict)
+    links: Map[Name, Names | None] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)

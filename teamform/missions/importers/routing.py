@@ -1,15 +1,15 @@
 """HeteroMRTA and DCMRTA: robots meet at every task, and the last one home sets the makespan."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from teamform.core.documents import load_document
-from teamform.core.fields import Amount, Count, Distinct, Name, Number, Positive, Section
+from teamform.core.fields import Amount, Count, List, Map, Name, Number, Positive, Section
 from teamform.core.mission_format import Point
 from teamform.files import StrPath
 
 HETEROMRTA_SPEED = 0.2  # It is in the authors' simulator, and not in their files.
 
-Skills = Annotated[dict[Name, Count], Distinct]
+Skills = Map[Name, Count]
 
 
 class _Pose(Section):
@@ -30,8 +30,8 @@ class _SkilledTask(Section):
 
 class _HeteroMrta(Section):
     setup: Any = None  # A summary of the rest.
-    robots: Annotated[dict[Name, _SkilledRobot], Distinct]
-    tasks: Annotated[dict[Name, _SkilledTask], Distinct]
+    robots: Map[Name, _SkilledRobot]
+    tasks: Map[Name, _SkilledTask]
 
 
 class _SharedTask(Section):
@@ -44,7 +44,7 @@ class _Dcmrta(Section):
     robots: Count
     speed: Positive
     depot: Point
-    tasks: list[_SharedTask]
+    tasks: List[_SharedTask]
     ctas_d_routes: Any = None  # A published solution, and no part of the problem.
 
 

@@ -1,5 +1,6 @@
 """The `teamform` command."""
 
+import atexit
 import gc
 import logging
 import os
@@ -62,6 +63,7 @@ def _say(message: str) -> None:
 def main() -> None:
     """Exit with 0 when done, 1 on a negative verdict, and 2 on bad input."""
     gc.set_threshold(100_000)  # Modules, missions and plans are many objects, and few are garbage.
+    atexit.register(gc.freeze)  # Collecting them on the way out would take a tenth of a second.
     logging.getLogger("teamform").addHandler(_Diagnostics())
     logging.getLogger("teamform").propagate = False
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

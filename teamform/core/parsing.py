@@ -1,13 +1,13 @@
-"""From a mission's data to a Mission: resolving names, and the rules that span several fields."""
+"""From a mission's data to a Mission: resolving its names, counts and places."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from frozendict import deepfreeze, frozendict
 
+from teamform.core.consistency import is_timed, refuse_cycles, refuse_huge_tables
 from teamform.core.construction import parse_schema
 from teamform.core.documents import FieldError, Location
 from teamform.core.mission import Agent, AgentState, Construction, History, Mission, Position, Task
@@ -24,11 +24,6 @@ from teamform.errors import InputError, fold
 from teamform.taxonomy.criteria import parse_criteria
 
 MAX_REFERENCES = 5_000_000
-MAX_CELLS = 50_000_000  # In a table of needs and holdings, or of distances.
-_TIME_FIELDS = {
-    "agents": ("available", "until"),
-    "tasks": ("duration", "release", "deadline", "workload", "decay"),
-}
 
 
 def parse_mission(data: Any, name: str = "mission") -> Mission:
@@ -58,13 +53,13 @@ class _Resolver:
         links = self._links()
         agents = [a for i, entry in enumerate(source.agents) for a in self._agents(i, entry, links)]
         tasks = [self._task(("tasks", t), entry) for t, entry in enumerate(source.tasks)]
-        self._refuse_cycles(agents, tasks)
+        refuse_cycles(agents, tasks, self._entry_of)
         mission = Mission(
             agents=tuple(agents),
             tasks=tuple(tasks),
             name=source.name or default_name,
             objective=source.objective,
-            timed=_is_timed(source),
+            timed=is_timed(source),
             places=frozendict(self.places),
             travel=self._travel(),
             max_coalition_size=source.max_coalition_size,
@@ -79,7 +74,7 @@ class _Resolver:
             criteria=_criteria(source.criteria),
             extra=_extra(source.extra),
         )
-        _refuse_huge_tables(mission)
+        refuse_huge_tables(mission)
         history = source.history
         return replace(mission, history=self._history(history)) if history else mission
 
@@ -97,6 +92,9 @@ class _Resolver:
 
     def _copies_of(self, name: str) -> list[str]:
         return self.copies.get(name, [name])
+
+    def _entry_of(self, agent: str) -> int:
+        return [agent in self._copies_of(entry.id) for entry in self.source.agents].index(True)
 
     def _named(self, names: Sequence[str], at: Location, times: int = 1) -> tuple[str, ...]:
         """The agents that `names` mean. A counted id means all its copies."""
@@ -206,14 +204,6 @@ class _Resolver:
             raise FieldError((*at, "schema"), str(error)) from None
         return Construction(schema, self.services.add(site.service))
 
-    def _refuse_cycles(self, agents: list[Agent], tasks: list[Task]) -> None:
-        if cycle := _cycle({task.id: task.after for task in tasks if task.after}):
-            t = [task.id for task in tasks].index(cycle[0])
-            raise FieldError(("tasks", t, "after"), f"a cycle: {' -> '.join(cycle)}")
-        if cycle := _cycle({a.id: [a.reports_to] for a in agents if a.reports_to}):
-            i = [cycle[0] in self._copies_of(entry.id) for entry in self.source.agents].index(True)
-            raise FieldError(("agents", i, "reports_to"), f"a cycle: {' -> '.join(cycle)}")
-
     def _travel(self) -> Mapping[str, Mapping[tuple[str, str], float]]:
         tables = {}
         for name, rows in self.source.travel.items():
@@ -261,40 +251,9 @@ class _Resolver:
         return History(history.now, tuple(coalitions), frozendict(states), tuple(cancelled))
 
 
-def _refuse_huge_tables(mission: Mission) -> None:
-    rows = len(mission.agents) + len(mission.tasks)
-    kinds = len(mission.services) + len(mission.resources)
-    limit = f"past the limit of {MAX_CELLS:,}"
-    if rows * kinds > MAX_CELLS:
-        size = f"{rows:,} agents and tasks times {kinds:,} services and resources"
-        raise FieldError(["tasks"], f"{size} is {limit}")
-    places = len({place for table in mission.travel.values() for place, _ in table})
-    if (cells := len({"default", *mission.travel}) * places**2) > MAX_CELLS:
-        raise FieldError(["travel"], f"its {places:,} places make {cells:,} distances, {limit}")
-
-
 def _at(point: list[float], place: str | None = None) -> Position:
     x, y, z, *_ = *point, 0.0
     return Position(x, y, z, place)
-
-
-def _is_timed(source: MissionSection) -> bool:
-    given: list[tuple[Location, Any]] = [
-        ((part, k, key), value)
-        for part, keys in _TIME_FIELDS.items()
-        for k, entry in enumerate(getattr(source, part))
-        for key in keys
-        if (value := getattr(entry, key)) is not None
-    ]
-    given += [(("objective",), True)] if source.objective == "makespan" else []
-    if source.history and (source.history.now or source.history.coalitions):
-        given.append((("history", "now"), True))
-    if source.timed is None:
-        return bool(given) or any(task.position or task.end_position for task in source.tasks)
-    for location, value in given if not source.timed else ():
-        if value or location[-1] in ("deadline", "until"):
-            raise FieldError(location, "needs time, but the mission says `timed: false`")
-    return source.timed
 
 
 def _groups(
@@ -304,14 +263,6 @@ def _groups(
     return tuple(
         tuple(dict.fromkeys(needed.find(n, at) for n in group)) for group in groups if group
     )
-
-
-def _cycle(graph: Mapping[str, Sequence[str]]) -> list[str]:
-    try:
-        TopologicalSorter(graph).prepare()
-    except CycleError as error:
-        return error.args[1][::-1]
-    return []
 
 
 def _criteria(stated: Mapping[str, Any]) -> Mapping[str, Any]:

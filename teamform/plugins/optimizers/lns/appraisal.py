@@ -19,15 +19,15 @@ class Scales(NamedTuple):
     members: float  # The total value of a coalition's members. An average agent's is 1.
     utility: float
     cost: float  # Of one member.
+    trip: float  # The time between neighbouring tasks.
 
 
 def appraise(problem: Problem) -> Scales:
     """Fill in the capabilities' prices, the agents' values, and the tasks' size and merit."""
     mission, tasks, agents, needs = problem.mission, problem.tasks, problem.agents, problem.needs
     pace = _typical(agents["pace"])
-    lengths = (
-        tasks["duration"] + tasks["workload"] / _typical(agents["rate"]) + pace * _trip(problem)
-    )
+    trip = pace * _trip(problem)
+    lengths = tasks["duration"] + tasks["workload"] / _typical(agents["rate"]) + trip
     time = _typical(lengths)
     lengths = lengths + 0.1 * time
     owners = np.repeat(np.arange(len(tasks)), tasks["needs_end"] - tasks["needs"])
@@ -48,7 +48,7 @@ def appraise(problem: Problem) -> Scales:
     tasks["merit"] = inherit(merit, backward, mission.successors, max)
     tasks["urgent"] = inherit(tasks["required"], backward, mission.successors, max)
     members = max(_typical(tasks["size"]), _typical(tasks["slots"]))
-    return Scales(pace, time, members, _typical(tasks["utility"]), _typical(agents["cost"]))
+    return Scales(pace, time, members, _typical(tasks["utility"]), _typical(agents["cost"]), trip)
 
 
 def inherit(

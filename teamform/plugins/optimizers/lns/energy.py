@@ -25,6 +25,8 @@ class Energy(NamedTuple):
     settings: dict[str, float]
     hot: float
     cold: float
+    cooling: float = 3e5  # Work for each pair of tasks. With more, cooling again pays better.
+    styles: tuple[dict[str, float], ...] = ({},)  # Further settings, which the lanes take in turn.
 
 
 def energy_of(objective: str, scales: Scales, replanning: bool) -> Energy:
@@ -42,7 +44,18 @@ def energy_of(objective: str, scales: Scales, replanning: bool) -> Energy:
         settings = _packing(scales, unit) | {"utility_weight": 1, "cost_weight": 1, "time_price": 1}
     change = 0.02 * unit * replanning
     changes = {"change_weight": change, "change_price": 5 * change}
-    return Energy(_NEUTRAL | settings | changes, hot * unit, cold * unit)
+    energy = Energy(_NEUTRAL | settings | changes, hot * unit, cold * unit)
+    return _without_travel(energy) if objective == "makespan" and not scales.trip else energy
+
+
+def _without_travel(energy: Energy) -> Energy:
+    """Pure schedules have wide plateaus, which many short and varied searches cross best."""
+    return energy._replace(
+        settings=energy.settings | {"finish_weight": 0.3},
+        cold=3 * energy.cold,
+        cooling=1e5,
+        styles=({"duration_share": 0.03}, {"duration_share": 1, "push_price": 0.15}),
+    )
 
 
 def _packing(scales: Scales, worth: float) -> dict[str, float]:

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numpy as np
 
@@ -24,7 +25,6 @@ LANES = 2  # Without a time limit, so that the plan does not depend on the machi
 MAX_LANES = 16
 SECOND = 1e9  # Roughly, in units of work.
 PASS_WORK = 0.4 * SECOND  # What one pass over all tasks should take at most.
-COOLING_WORK = 3e5  # For each pair of tasks. With more work than that, cooling again pays better.
 QUOTA = 4  # While annealing, how many holders of each need are tried beyond those near the ruin.
 
 
@@ -181,13 +181,14 @@ class _Search:
 
     def _anneal(self, energy: Energy, until: float) -> None:
         """Cool one or more times until progress reaches `until`, or a lane the target."""
-        self._set(energy.settings, quota=QUOTA, tries=2)
+        for lane, style in zip(self.lanes, cycle(energy.styles)):
+            lane.set(energy.settings | style | {"quota": QUOTA, "tries": 2})
         tasks = len(self.problem.tasks)
         since = min(self._progress(lane) for lane in self.lanes)
         if since >= until:
             return
         work = (until - since) * self.budget
-        cycles = max(1, min(int(work / (COOLING_WORK * tasks**2)), 50))
+        cycles = max(1, min(int(work / (energy.cooling * tasks**2)), 50))
         step = int(max(2e4, min(SLICE, work / cycles / 30)))
         self._share_best()
 

@@ -82,8 +82,12 @@ def function(call):
     return twice(measure)[0]
 
 
+def brief(seconds):
+    return f"{seconds:.2g}" if seconds >= 0.001 else "<0.001"
+
+
 def cell(line, call):
-    parts = [f"{function(call):.2g}"] if call else []
+    parts = [brief(function(call))] if call else []
     if line:
         parts.append("**{:.2f}** ({:.0f})".format(*command(line)))
     return " / ".join(parts)
@@ -138,7 +142,7 @@ def print_others():
     print(f"| `import pgmpy.inference` | **{baseline:.2f}** | 1 |")
     for line, call in WITHOUT_MISSION.items():
         seconds, megabytes = command(line)
-        own = f"{function(call):.2g} / " if call else ""
+        own = f"{brief(function(call))} / " if call else ""
         name = line.removesuffix(" --out team.json").removesuffix(" --out episode.html")
         print(f"| `{name}` | {own}**{seconds:.2f}** ({megabytes:.0f}) | {seconds / baseline:.2f} |")
 
@@ -159,13 +163,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--family", default="windows")
-    parser.add_argument("--sizes", type=int, default=len(SIZES), help="Only the smallest so many.")
+    parser.add_argument("--size", nargs=2, type=int, action="append", metavar=("AGENTS", "TASKS"))
     arguments = parser.parse_args()
     print("In seconds: function / **command** (its peak MB).")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["TEAMFORM_HOME"] = folder
         if "missions" in arguments.parts:
-            print_missions(arguments.family, SIZES[: arguments.sizes])
+            print_missions(arguments.family, arguments.size or SIZES)
         if "others" in arguments.parts:
             print_others()
         if "first-use" in arguments.parts:

@@ -7,7 +7,7 @@ import numpy as np
 
 from teamform.core.mission import TOLERANCE, Mission, Task
 from teamform.core.parts.arrays import Arrays, Bools, Floats, Ints, matrix
-from teamform.core.parts.network import spread
+from teamform.core.parts.network import anchors_of, spread
 from teamform.core.wording import counted, listed, number
 
 # Hall's condition is tried on every subset of a task's services, up to this many services.
@@ -34,12 +34,25 @@ class Shortfalls:
                 offers[:, self.service_column[name]] &= (holdings + TOLERANCE >= price).all(axis=1)
         return offers
 
-    def shares(self, task: Task, pool: Ints) -> Iterator[tuple[str, float, Floats]]:
-        """Each need of the task: its name, its size, and what each agent of the pool has of it."""
+    def shares(
+        self, task: Task, pool: Ints, left: tuple[Bools, Floats] | None = None
+    ) -> Iterator[tuple[str, float, Floats]]:
+        """Each need of the task: its name, its size, and what each agent of the pool has of it.
+
+        `left` gives the offers and holdings that a plan leaves, in place of the mission's own.
+        """
+        offers, holdings = left or (self.offers, self.arrays.holdings)
         for name, slots in task.services.items() if not task.workload else ():
-            yield f"x {name}", slots, self.offers[:, self.service_column[name]][pool].astype(float)
+            yield f"x {name}", slots, offers[:, self.service_column[name]][pool].astype(float)
         for name, amount in task.resources.items():
-            yield name, amount, self.arrays.holdings[pool, self.resource_column[name]]
+            yield name, amount, holdings[pool, self.resource_column[name]]
+
+    def gives_whole(
+        self, task: Task, group: tuple[str, ...], pool: Ints, holdings: Floats
+    ) -> Bools:
+        """Which agents of the pool hold all that the task needs of a `together` group."""
+        held = holdings[:, [self.resource_column[name] for name in group]][pool]
+        return np.asarray((held + TOLERANCE >= [task.resources[n] for n in group]).all(axis=1))
 
     def workers(self, task: Task, pool: Ints) -> Bools:
         """Which agents of the pool are eligible for the task's workload."""
@@ -70,7 +83,7 @@ class Shortfalls:
         mission = self.mission
         if not mission.networked or mission.rewire or (task.needs_nothing and not task.assign):
             return None
-        anchors = [mission.agent_index[n] for n in (task.manager, *task.assign) if n is not None]
+        anchors = anchors_of(mission, task)
         parts, lacks = self._parts(np.union1d(pool, anchors).astype(np.intp)), []
         for root in anchors[:1] or np.unique(parts[pool]).tolist():
             if apart := [mission.agents[i].id for i in anchors if parts[i] != parts[root]]:
@@ -111,16 +124,14 @@ class Shortfalls:
             yield f"needs {wanted[worst]} different agents for {services}; {who} has {found[worst]}"
 
     def _placement(self, task: Task, pool: Ints, who: str) -> Iterator[str]:
-        def held(group: tuple[str, ...]) -> Floats:
-            return self.arrays.holdings[:, [self.resource_column[n] for n in group]][pool]
-
+        holdings = self.arrays.holdings
         for group in task.together:
-            needs = np.array([task.resources[name] for name in group])
-            if not (held(group) + TOLERANCE >= needs).all(axis=1).any():
+            if not self.gives_whole(task, group, pool, holdings).any():
                 yield f"needs all its {listed(group)} from one member; {who} has none with enough"
         for group in task.apart:
             group = tuple(name for name in group if task.resources[name] > TOLERANCE)
-            if (holders := (held(group) > 0).any(axis=1).sum()) < len(group):
+            held = holdings[:, [self.resource_column[name] for name in group]][pool]
+            if (holders := (held > 0).any(axis=1).sum()) < len(group):
                 have = counted(holders, "agent")
                 yield f"needs {listed(group)} from different members; {who} has {have} with any"
 

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from os import fspath
 from pathlib import Path
 from string import Template
 from typing import Any, Literal
@@ -88,9 +89,8 @@ def check_conformance(
     plugin = _find(name, plugins)
     usual = EVOLUTION_SECONDS if isinstance(plugin, TeamSizeMethod) else CHECK_SECONDS
     results = [Checked(c.name, "skipped", "an earlier check hung") for c in checks_for(plugin)]
-    jobs = [
-        (plugin.name, tuple(map(str, plugins)), k, time_limit or usual) for k in range(len(results))
-    ]
+    files, limit = tuple(fspath(path) for path in plugins), time_limit or usual
+    jobs = [(plugin.name, files, k, limit) for k in range(len(results))]
     with closing(run_jobs(_run_check, jobs, limit=IMPORT_SECONDS)) as finished:
         for count, done in enumerate(finished, 1):
             status = "failed" if done.value else done.status
@@ -100,9 +100,7 @@ def check_conformance(
             if status == "timeout":
                 break
     if isinstance(plugin, Planner) and all(result.status == "ok" for result in results):
-        results.append(
-            _compare_processes(plugin.name, tuple(map(str, plugins)), time_limit or usual)
-        )
+        results.append(_compare_processes(plugin.name, files, limit))
     return Conformance(plugin.name, all(r.status == "ok" for r in results), tuple(results))
 
 

@@ -32,10 +32,9 @@ def itineraries(mission: Mission, coalitions: Sequence[Coalition]) -> dict[str, 
     """Each used agent's stays, in order of time."""
     stays: dict[str, list[Stay]] = defaultdict(list)
     for coalition in coalitions:
-        task, (start, end) = mission.task(coalition.task), coalition.span()
+        task = mission.task(coalition.task)
         for member in coalition.members:
-            joins = start if member.start is None else member.start
-            stays[member.agent].append(Stay(joins, end, task, member))
+            stays[member.agent].append(Stay(*coalition.span(member), task, member))
     for own in stays.values() if mission.timed else ():
         # By midpoint where they cannot overlap, so that rounding cannot swap two that touch.
         own.sort(key=lambda stay: stay[:2] if mission.overlap else stay.start + stay.end)

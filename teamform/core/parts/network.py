@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from teamform.core.mission import Mission
+from teamform.core.mission import Mission, Task
 
 
 def is_connected(mission: Mission, task: int, members: Iterable[int]) -> bool:
@@ -13,6 +13,11 @@ def is_connected(mission: Mission, task: int, members: Iterable[int]) -> bool:
     if manager := mission.tasks[task].manager:
         group.add(mission.agent_index[manager])
     return not group or len(component(mission, min(group), group)) == len(group)
+
+
+def anchors_of(mission: Mission, task: Task) -> list[int]:
+    """The agents that any coalition for the task must reach: its manager, then those assigned."""
+    return [mission.agent_index[name] for name in (task.manager, *task.assign) if name]
 
 
 def component(mission: Mission, root: int, among: Iterable[int]) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from teamform.core.mission import TOLERANCE, Mission, Task
 from teamform.core.parts.arrays import Bools, Floats, Ints
-from teamform.core.parts.network import spread
+from teamform.core.parts.network import anchors_of, spread
 
 FEW = 32  # A pool of up to this many is asked whole.
 LARGE_TEAM = 128  # With more agents, fewer starts and parts of the network are tried.
@@ -35,7 +35,7 @@ def neighbourhood(mission: Mission, task: Task, pool: Ints, needs: Sequence[Need
     """Enough agents around the task's anchor in the network, or else around a few strong ones."""
     place = np.full(len(mission.agents), -1)
     place[pool] = np.arange(len(pool))
-    anchors = [mission.agent_index[name] for name in (task.manager, *task.assign) if name]
+    anchors = anchors_of(mission, task)
     roots = anchors[:1] or pool[np.argsort(-strength(needs), kind="stable")].tolist()
     unreached, asked, found = set(pool.tolist()), np.zeros(len(pool), dtype=bool), 0
     for root in roots:

@@ -154,13 +154,10 @@ class Openings:
 
     def _needs(self, task: Task, agents: Ints) -> Iterator[Need]:
         shortfalls = self.feasibility.shortfalls
-        for name, slots in task.services.items() if not task.workload else ():
-            yield slots, self._able[agents, shortfalls.service_column[name]].astype(float)
-        left = {n: self._left[agents, shortfalls.resource_column[n]] for n in task.resources}
-        yield from ((amount, left[name]) for name, amount in task.resources.items())
+        for _, need, has in shortfalls.shares(task, agents, (self._able, self._left)):
+            yield need, has
         for group in task.together:
-            whole = [left[name] + TOLERANCE >= task.resources[name] for name in group]
-            yield 1.0, np.all(whole, axis=0).astype(float)
+            yield 1.0, shortfalls.gives_whole(task, group, agents, self._left).astype(float)
         yield (
             (1.0, shortfalls.workers(task, agents).astype(float))
             if task.workload

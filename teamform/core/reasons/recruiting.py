@@ -6,7 +6,7 @@ from itertools import combinations
 from frozendict import frozendict
 
 from teamform.core.mission import TOLERANCE, Mission, Task
-from teamform.core.parts.network import component, is_connected
+from teamform.core.parts.network import anchors_of, component, is_connected
 from teamform.core.parts.staffing import staff
 from teamform.core.plan import Member
 from teamform.core.reasons.narrowing import LARGE_TEAM, ROOTS
@@ -48,10 +48,9 @@ class Recruiter:
         strongest = sorted(others, key=lambda i: -self._strength(i))
         yield [*assigned, *strongest]
         if mission.networked:
-            anchor = self.task.manager or next(iter(self.task.assign), None)
             allowed, count = set(pool), 20 if len(mission.agents) <= LARGE_TEAM else ROOTS
             roots = dict.fromkeys([*strongest[:ROOTS], *others[:count]])
-            for root in [mission.agent_index[anchor]] if anchor else roots:
+            for root in anchors_of(mission, self.task)[:1] or roots:
                 yield [i for i in component(mission, root, pool) if i in allowed]
         if len(others) <= MAX_EXHAUSTIVE:
             for size in range(1, min(len(others), mission.max_coalition_size or len(others)) + 1):

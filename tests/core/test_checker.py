@@ -112,6 +112,7 @@ RULES = [
     ("shift", ("{id: a, services: s, until: 3}", ONE_SLOT), "t@3-3: a/s", "t@4-4: a/s"),
     ("shift", ("{id: a, services: s, until: 7, end_position: p}", "{id: t, services: s, position: q}", PLACES), "t@2-2: a/s", "t@3-3: a/s"),
     ("workload", (WORKERS, "{id: t, services: s, workload: 7}"), "t@0-3: a@0 b@2", "t@0-3: a@0 b@2.5 c@0"),
+    ("duration", (WORKERS, "{id: t, services: s, workload: 7}"), "t@0-3: a@0 b@2", "t@9-0: a b"),
     ("member-start", (WORKERS, "{id: t, services: s, workload: 2}"), "t@1-3: a@1", "t@1-3: a@0"),
     ("member-start", (WORKERS, "{id: t, services: s, duration: 2}"), "t@1-3: a/s@1", "t@1-3: a/s@2"),
     ("network", (CHAIN, "{id: t, services: {s: 2}}"), "t: a/s b/s c", "t: a/s b/s"),

@@ -148,7 +148,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}]\n" for 
             "levels deep",
         ),
         ('{"agents": [' + "{}," * 4_000_001 + "]}", "limit of 8,000,000"),
-        ('{"agents": [' + "1," * 3_000_000 + "1]}", r"agents\[0\]|limit of 250,000"),
+        ('{"agents": [' + "1," * 3_000_000 + "1]}", r"agents\[0\]: should be keys and values"),
         (
             f"agents: [{{id: a, count: 60000}}]\ntasks: [{{id: t, services: {[*range(1000)]}}}]",
             "1,000 services",

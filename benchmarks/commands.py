@@ -58,7 +58,7 @@ def run(*command, **environment):
         check=True,
     )
     seconds, megabytes, status = map(float, done.stdout.split())
-    if status not in (0, 1):
+    if status:
         sys.exit(f"{shlex.join(command)} failed: {done.stderr}")
     return seconds, megabytes
 

@@ -62,12 +62,7 @@ def print_commands(path, repeats):
     baseline = python("-c", "import pgmpy.inference")
     print("\n| Command | Median (s) | Of pgmpy's import |\n|---|---|---|")
     print(f"| `import pgmpy.inference` | {baseline:.2f} | 1 |")
-    for command in (
-        "recommend --criteria communication=low:0.8",
-        "recommend MISSION",
-        "algorithms list",
-        "algorithms tree",
-    ):
+    for command in ("recommend --criteria communication=low:0.8", "recommend MISSION"):
         words = [path if word == "MISSION" else word for word in command.split()]
         taken = python("-m", "teamform", *words)
         print(f"| `teamform {command}` | {taken:.2f} | {taken / baseline:.2f} |")

@@ -2,42 +2,24 @@
 
 import json
 import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from docs.generate import PAGES
+from tests.manual import follow
 
 ROOT = Path(__file__).parents[1]
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def follow(page, folder, cli):
-    """Write each block that starts with a file's name, and run the commands and programs."""
-    text = (ROOT / page).read_text(encoding="utf-8")
-    outputs = []
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.S | re.M):
-        if name := re.match(r"# (\S+\.yaml)\n", block):
-            (folder / name[1]).write_text(block, encoding="utf-8")
-        elif language == "python":
-            subprocess.run([sys.executable, "-c", block], cwd=folder, check=True)
-            outputs.append(block)
-        elif language == "sh":
-            commands = (shlex.split(line, comments=True) for line in block.splitlines())
-            outputs += [cli(*c[1:], cwd=folder).stdout for c in commands if c[:1] == ["teamform"]]
-    return outputs
-
-
 @pytest.mark.parametrize("page", ["README.md", "docs/mission-format.md", "docs/python-api.md"])
 def test_examples_run(page, tmp_path, cli):
-    assert follow(page, tmp_path, cli)
+    assert follow(ROOT / page, tmp_path, cli)
 
 
 def test_the_tutorial_goes_as_it_says(tmp_path, cli):
-    follow("docs/tutorial.md", tmp_path, cli)
+    follow(ROOT / "docs/tutorial.md", tmp_path, cli)
     morning, noon, evening = (
         {c["task"]: c for c in json.loads((tmp_path / f"{name}.json").read_text())["coalitions"]}
         for name in ("morning", "noon", "evening")

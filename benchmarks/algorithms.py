@@ -11,10 +11,10 @@ import sys
 from statistics import median
 
 from teamform.core.contract import Algorithm
-from teamform.core.loader import load_plugins
-from teamform.core.running import attempt
+from teamform.core.dispatch.attempt import attempt
+from teamform.core.runtime.loader import load_plugins
 from teamform.missions.generators import generate_mission
-from teamform.workflows.workers import run_jobs
+from teamform.workflows.execution.workers import run_jobs
 
 OWN_KIND = {
     "shehory-kraus": "prerequisites",

@@ -12,9 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from teamform.core.api import Coalition, Feature, Member, Plan
 from teamform.core.contract import Algorithm, Outcome, hookimpl
-from teamform.core.features import Feature
-from teamform.core.plan import Coalition, Member, Plan
 from teamform.taxonomy.attributes import ALGORITHM_ATTRIBUTES
 
 RUN_SECONDS = 0.2

@@ -16,8 +16,8 @@ from benchmarks.measure import measure
 from teamform.missions.generators import FAMILIES, generate_mission
 from teamform.missions.importers import import_mission
 from teamform.taxonomy.measured import Predictor, shipped_measurements
-from teamform.workflows.catalogue import open_catalogue
-from teamform.workflows.recommend import recommend
+from teamform.workflows.selection.catalogue import open_catalogue
+from teamform.workflows.selection.recommend import recommend
 
 UNSEEN_SIZES = [(10, 30), (35, 18), (20, 20), (60, 80)]
 UNSEEN_SEED = 1000

@@ -6,7 +6,7 @@ Run `python -m benchmarks.learning`. The figures do not depend on the machine.
 import argparse
 from statistics import median
 
-from teamform.workflows.teams import evolve_team, validate_team
+from teamform.workflows.teams.evolve import evolve_team, validate_team
 
 # Method, schema and generations.
 CASES = [("cone2", 6, 50), ("cone2", 10, 50), ("neat", 1, 100), ("neat", 6, 100), ("neat", 10, 100)]

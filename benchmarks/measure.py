@@ -10,14 +10,14 @@ import random
 import sys
 from dataclasses import replace
 
-from teamform.core.dispatch.routing import route
-from teamform.core.features import Feature
+from teamform.core.dispatch.applicability import applicability
+from teamform.core.model.features import Feature
 from teamform.files import write_atomically
 from teamform.missions.generators import FAMILIES, generate_mission, mission_with
 from teamform.taxonomy.measured import SHIPPED_TABLE
-from teamform.workflows.catalogue import open_catalogue
-from teamform.workflows.isolation import Trial, run_isolated
-from teamform.workflows.learning import mean_shares, measurement
+from teamform.workflows.execution.isolation import Trial, run_isolated
+from teamform.workflows.selection.catalogue import open_catalogue
+from teamform.workflows.selection.learning import mean_shares, measurement
 
 # Agents and tasks. Each round of the training takes the next size.
 SIZES = [(12, 12), (8, 24), (30, 10), (24, 36), (5, 8), (40, 24), (16, 48), (50, 60)]
@@ -68,7 +68,7 @@ def measure(missions, workers=None):
         (number, Trial(algorithm.name, mission))
         for number, mission in enumerate(missions)
         for algorithm in open_catalogue().algorithms
-        if not route(algorithm, mission).reason
+        if not applicability(algorithm, mission).reason
     ]
     attempts = dict(run_isolated([trial for _, trial in runs], workers=workers))
     scores = [{} for _ in missions]

@@ -11,7 +11,7 @@ from itertools import islice, product
 from teamform.taxonomy.attributes import PROMINENT_ATTRIBUTES
 from teamform.taxonomy.diagrams import ALGORITHM_DIAGRAM
 from teamform.taxonomy.selector import Selector, shortlist
-from teamform.workflows.catalogue import open_catalogue
+from teamform.workflows.selection.catalogue import open_catalogue
 
 # The paper's Table 3: each cluster's level, and the numbers of its algorithms.
 PAPER_CLUSTERS = {

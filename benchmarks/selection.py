@@ -15,8 +15,8 @@ from statistics import median
 
 from teamform.missions.files import load_mission, save
 from teamform.missions.generators import generate_mission
-from teamform.workflows.catalogue import open_catalogue
-from teamform.workflows.recommend import recommend
+from teamform.workflows.selection.catalogue import open_catalogue
+from teamform.workflows.selection.recommend import recommend
 from tests.taxonomy.oracles import AgrumOracle, PgmpyOracle
 
 EVIDENCE = {"capability_model": "service", "communication": "low", "spatial": "yes"}

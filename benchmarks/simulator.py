@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from neat.nn import RecurrentNetwork
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.plugins.team_size import CONE2, NEAT
 from teamform.simulation.episodes import Purpose, episode_seeds
 from teamform.simulation.evolution import Evolution

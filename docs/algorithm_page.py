@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from teamform.reports.catalogue import describe_default, describe_range
-from teamform.workflows.algorithms import Profile, list_algorithms, show_algorithm
+from teamform.workflows.selection.algorithms import Profile, list_algorithms, show_algorithm
 
 INTRODUCTION = """\
 # The algorithms

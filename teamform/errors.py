@@ -1,6 +1,6 @@
 """The errors that teamform reports to its users without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from unicodedata import normalize
 
@@ -35,3 +35,15 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     if 0 < len(spellings) <= 24:
         return f"{message}; choose from {', '.join(spellings.values())}"
     return message
+
+
+Location = tuple[str | int, ...]
+
+
+class FieldError(InputError):
+    """A fault at one location in a document, such as ("tasks", 2, "deadline")."""
+
+    def __init__(self, location: Sequence[str | int], cause: str) -> None:
+        self.location, self.cause = tuple(location), cause
+        path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in location)
+        super().__init__(f"{path.lstrip('.')}: {cause}" if path else cause)

@@ -27,7 +27,7 @@ def list_(
     Example: teamform algorithms list --where technique=auction --where preemption=yes
     """
     from teamform.reports.catalogue import render_entries
-    from teamform.workflows.algorithms import list_algorithms
+    from teamform.workflows.selection.algorithms import list_algorithms
 
     wanted = [pair for condition in where or () for pair in pairs([condition]).items()]
     show(list_algorithms(wanted, kind=kind, db=db, plugins=plugin or ()), as_json, render_entries)
@@ -42,7 +42,7 @@ def show_(
     Example: teamform algorithms show rachna
     """
     from teamform.reports.catalogue import render_profile
-    from teamform.workflows.algorithms import show_algorithm
+    from teamform.workflows.selection.algorithms import show_algorithm
 
     show(show_algorithm(name, db=db, plugins=plugin or ()), as_json, render_profile)
 
@@ -60,7 +60,7 @@ def diff(
     Example: teamform algorithms diff A1 A9
     """
     from teamform.reports.catalogue import render_difference
-    from teamform.workflows.algorithms import diff_algorithms
+    from teamform.workflows.selection.algorithms import diff_algorithms
 
     show(diff_algorithms(first, second, db=db, plugins=plugin or ()), as_json, render_difference)
 
@@ -72,6 +72,6 @@ def tree(plugin: PluginFiles = None, db: Database = None, as_json: AsJson = Fals
     Example: teamform algorithms tree
     """
     from teamform.reports.catalogue import render_taxonomy
-    from teamform.workflows.algorithms import algorithm_tree
+    from teamform.workflows.selection.algorithms import algorithm_tree
 
     show(algorithm_tree(db=db, plugins=plugin or ()), as_json, render_taxonomy)

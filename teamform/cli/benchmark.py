@@ -57,7 +57,7 @@ def benchmark(
     from teamform.reports import campaign as reports
     from teamform.reports.profiles import profile_format, save_profile
     from teamform.store.database import open_database
-    from teamform.workflows.campaign import benchmark, mission_files
+    from teamform.workflows.experiments.campaign import benchmark, mission_files
 
     files = [file for path in missions for file in mission_files(path)]
     inputs: list[Path | str] = [*files, *(plugin or ()), open_database(db).name]

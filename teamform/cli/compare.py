@@ -55,7 +55,7 @@ def compare(
     """
     from teamform.missions.files import load_mission
     from teamform.reports.comparison import render_comparison
-    from teamform.workflows.compare import compare
+    from teamform.workflows.experiments.compare import compare
 
     with progress_bar() as progress:
         result = compare(

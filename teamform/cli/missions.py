@@ -11,7 +11,7 @@ from teamform.errors import InputError
 from teamform.files import check_outputs, write_atomically
 
 if TYPE_CHECKING:
-    from teamform.core.mission import Mission
+    from teamform.core.model.mission import Mission
 
 app = group("Print missions to start from.\n\nExample: teamform missions example flood")
 
@@ -98,7 +98,7 @@ def schema(
 
     Example: teamform missions schema --out mission.schema.json
     """
-    from teamform.core.serialising import to_json
+    from teamform.core.formats.mission_writer import to_json
     from teamform.workflows.missions import mission_schema
 
     _put(to_json(mission_schema(), indent=2) + "\n", out)
@@ -114,7 +114,7 @@ def _wants_json(out: Path | None, as_json: bool) -> bool:
 
 
 def _put_mission(mission: "Mission", out: Path | None, as_json: bool) -> None:
-    from teamform.core.serialising import to_json
+    from teamform.core.formats.mission_writer import to_json
     from teamform.missions.files import to_yaml
 
     _put(to_json(mission) + "\n" if _wants_json(out, as_json) else to_yaml(mission), out)

@@ -23,7 +23,7 @@ from teamform.cli.common import (
 from teamform.files import check_outputs
 
 if TYPE_CHECKING:
-    from teamform.workflows.evaluation import Evaluation
+    from teamform.workflows.planning.evaluation import Evaluation
 
 PlanFile = Annotated[Path, typer.Argument(metavar="PLAN", help="A plan, as --out writes it.")]
 AlgorithmName = Annotated[

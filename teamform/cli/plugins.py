@@ -17,7 +17,7 @@ def list_(plugin: PluginFiles = None, db: Database = None, as_json: AsJson = Fal
     Example: teamform plugins list
     """
     from teamform.reports.catalogue import render_sources
-    from teamform.workflows.algorithms import list_plugins
+    from teamform.workflows.selection.algorithms import list_plugins
 
     show(list_plugins(db=db, plugins=plugin or ()), as_json, render_sources)
 

@@ -35,7 +35,7 @@ def recommend(
     Example: teamform recommend flood.yaml --criteria communication=low:0.8
     """
     from teamform.taxonomy.criteria import parse_assignments
-    from teamform.workflows.recommend import recommend
+    from teamform.workflows.selection.recommend import recommend
 
     loaded = None
     if mission:

@@ -31,7 +31,7 @@ def list_runs(
     Example: teamform runs list --command evaluate
     """
     from teamform.reports.runs import render_runs
-    from teamform.workflows.runs import list_runs
+    from teamform.workflows.experiments.runs import list_runs
 
     entries = list_runs(limit=limit or (None if as_json else SCREENFUL), command=command, db=db)
     show(entries, as_json, render_runs)
@@ -46,7 +46,7 @@ def show_run(run: RunId, db: Database = None, as_json: AsJson = False) -> None:
     Example: teamform runs show 12
     """
     from teamform.reports.runs import render_run
-    from teamform.workflows.runs import show_run
+    from teamform.workflows.experiments.runs import show_run
 
     show(show_run(run, db=db), as_json, render_run)
 
@@ -67,9 +67,9 @@ def export_run(
 
     Example: teamform runs export 12 --part mission --out flood.json
     """
-    from teamform.core.serialising import to_json
+    from teamform.core.formats.mission_writer import to_json
     from teamform.store.database import open_database
-    from teamform.workflows.runs import export_run
+    from teamform.workflows.experiments.runs import export_run
 
     check_outputs([out], [open_database(db).name])
     text = to_json(export_run(run, part, db=db), indent=1) + "\n"

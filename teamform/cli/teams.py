@@ -48,7 +48,7 @@ def evolve(
     Example: teamform teams evolve --method cone2 --schema 6 --generations 50 --out team.json
     """
     from teamform.reports.teams import render_evolved
-    from teamform.workflows.teams import evolve_team
+    from teamform.workflows.teams.evolve import evolve_team
 
     with progress_bar() as progress:
         result = evolve_team(
@@ -80,7 +80,7 @@ def validate(
     Example: teamform teams validate team.json --episodes 500
     """
     from teamform.reports.teams import render_validation
-    from teamform.workflows.teams import validate_team
+    from teamform.workflows.teams.evolve import validate_team
 
     with progress_bar() as progress:
         result = validate_team(
@@ -111,7 +111,7 @@ def replay(
     """
     from teamform.files import check_outputs
     from teamform.reports.replay import check_animation_path, render_replay, write_animation
-    from teamform.workflows.teams import replay_team
+    from teamform.workflows.teams.evolve import replay_team
 
     if out:
         check_animation_path(out)
@@ -148,7 +148,7 @@ def study(
     Example: teamform teams study --schemas 1,6,10 --runs 3 --generations 50 --out study
     """
     from teamform.reports.study import render_study, write_study
-    from teamform.workflows.study import study_teams
+    from teamform.workflows.teams.study import study_teams
 
     if out:
         out.mkdir(parents=True, exist_ok=True)

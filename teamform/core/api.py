@@ -1,5 +1,6 @@
-"""All that a simple plugin needs, in one light import."""
+"""The plugin contract and the values that it speaks of, in one light import."""
 
+from teamform.core.checker import check
 from teamform.core.contract import (
     Algorithm,
     Bound,
@@ -12,12 +13,15 @@ from teamform.core.contract import (
     TeamSizeMethod,
     hookimpl,
 )
-from teamform.core.features import Feature
-from teamform.core.mission import Agent, Mission, Task
-from teamform.core.options import Option
-from teamform.core.plan import Coalition, Member, Plan, Unassigned
+from teamform.core.model.features import OPTIONAL, SCHEDULING, Feature
+from teamform.core.model.mission import Agent, Mission, Task
+from teamform.core.model.plan import Coalition, Member, Plan, Rewire, Score, Unassigned
+from teamform.core.runtime.options import Option
+from teamform.core.runtime.stopping import Stop
 
 __all__ = [
+    "OPTIONAL",
+    "SCHEDULING",
     "Agent",
     "Algorithm",
     "Bound",
@@ -32,9 +36,13 @@ __all__ = [
     "Option",
     "Outcome",
     "Plan",
+    "Rewire",
     "Run",
+    "Score",
+    "Stop",
     "Task",
     "TeamSizeMethod",
     "Unassigned",
+    "check",
     "hookimpl",
 ]

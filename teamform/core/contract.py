@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import pluggy
 
-from teamform.core.features import Feature
-from teamform.core.mission import Mission
-from teamform.core.options import Option
-from teamform.core.plan import NOTHING, Coalition, Plan, Score
-from teamform.core.stopping import Stop
+from teamform.core.model.features import Feature
+from teamform.core.model.mission import Mission
+from teamform.core.model.plan import NOTHING, Coalition, Plan, Score
+from teamform.core.runtime.options import Option
+from teamform.core.runtime.stopping import Stop
 
 if TYPE_CHECKING:
     import numpy as np

@@ -18,10 +18,10 @@ from pydantic import (
     model_validator,
 )
 
-from teamform.core.documents import MAX_DEPTH, FieldError
-from teamform.errors import fold, unknown
+from teamform.errors import FieldError, fold, unknown
 
 LARGEST = 1e15
+MAX_DEPTH = 64
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import yaml
 
-from teamform.core.documents import load_document
-from teamform.core.mission import Mission
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Plan
-from teamform.core.plan_format import parse_plan
-from teamform.core.serialising import to_json
+from teamform.core.formats.documents import load_document
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.formats.mission_writer import to_json
+from teamform.core.formats.plan_reader import parse_plan
+from teamform.core.model.mission import Mission
+from teamform.core.model.plan import Plan
 from teamform.files import StrPath, write_atomically
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from rich.console import Group, RenderableType
 
-from teamform.core.plan import Score
+from teamform.core.model.plan import Score
 from teamform.core.wording import counted
 from teamform.reports.spreadsheet import to_csv
 from teamform.reports.terminal import number, printable, table
-from teamform.workflows.campaign import Campaign
-from teamform.workflows.statistics import Estimate
+from teamform.workflows.experiments.campaign import Campaign
+from teamform.workflows.experiments.statistics import Estimate
 
 COUNTS = ("ok", "failed", "timeout", "inapplicable")
 ESTIMATES = ("gap", "seconds", "messages")

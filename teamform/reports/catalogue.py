@@ -6,12 +6,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.tree import Tree
 
-from teamform.core.loader import Source
+from teamform.core.runtime.loader import Source
 from teamform.reports.terminal import printable, table
 from teamform.store.catalogue import Entry
 from teamform.taxonomy.attributes import ATTRIBUTES, PROMINENT_ATTRIBUTES
-from teamform.workflows.algorithms import Difference, OptionProfile, Profile, Taxonomy
-from teamform.workflows.catalogue import Cluster
+from teamform.workflows.selection.algorithms import Difference, OptionProfile, Profile, Taxonomy
+from teamform.workflows.selection.catalogue import Cluster
 
 
 def describe_values(values: Mapping[str, str]) -> str:

@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 
 from teamform.reports.terminal import number, printable, table
-from teamform.workflows.compare import Comparison
+from teamform.workflows.experiments.compare import Comparison
 
 
 def render_comparison(comparison: Comparison) -> RenderableType:

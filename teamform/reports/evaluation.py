@@ -6,12 +6,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from teamform.core.plan import Coalition
-from teamform.core.running import Attempt
+from teamform.core.dispatch.attempt import Attempt
+from teamform.core.model.plan import Coalition
 from teamform.core.wording import counted, listed, number
 from teamform.reports.teams import render_sizing
 from teamform.reports.terminal import printable, table
-from teamform.workflows.evaluation import Evaluation
+from teamform.workflows.planning.evaluation import Evaluation
 
 COLOURS = {"optimal": "green", "feasible": "cyan", "incomplete": "red"}
 MOST_COALITIONS, MOST_UNASSIGNED, MOST_CHANGES, MOST_MEMBERS = 12, 5, 8, 5

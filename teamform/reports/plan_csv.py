@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from teamform.core.plan import Coalition, Member, Plan
+from teamform.core.model.plan import Coalition, Member, Plan
 from teamform.files import StrPath, write_atomically
 from teamform.reports.spreadsheet import to_csv
 

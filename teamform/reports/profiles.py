@@ -6,8 +6,13 @@ from pathlib import Path
 
 from teamform.errors import InputError
 from teamform.files import StrPath, write_atomically
-from teamform.workflows.campaign import Campaign
-from teamform.workflows.statistics import Means, least_by_mission, mean_gaps, mean_seconds
+from teamform.workflows.experiments.campaign import Campaign
+from teamform.workflows.experiments.statistics import (
+    Means,
+    least_by_mission,
+    mean_gaps,
+    mean_seconds,
+)
 
 FORMATS = ("png", "svg", "pdf")
 INSTANT = 1e-6  # Seconds: a floor that keeps the ratios finite.

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from rich import progress as bars
 
-from teamform.core.progress import Progress
+from teamform.core.runtime.progress import Progress
 from teamform.reports.terminal import console
 
 

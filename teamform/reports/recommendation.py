@@ -8,7 +8,7 @@ from rich.table import Table
 from teamform.reports.catalogue import describe_values
 from teamform.reports.terminal import printable, table
 from teamform.taxonomy.selector import MEASURED
-from teamform.workflows.recommend import Belief, MethodRanking, Ranked, Recommendation
+from teamform.workflows.selection.recommend import Belief, MethodRanking, Ranked, Recommendation
 
 EXPLAINED = 3  # How many of the best get a column in the table of utility terms.
 SOURCES = {"stated": "stated", "data": "the data", "inferred": "inferred"}

@@ -11,7 +11,7 @@ from teamform.errors import InputError
 from teamform.files import StrPath, write_atomically
 
 if TYPE_CHECKING:
-    from teamform.workflows.teams import Replay
+    from teamform.workflows.teams.evolve import Replay
 
 _PIXELS = 480
 _GIF_FRAMES = 600

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 
 from teamform.files import StrPath, write_atomically
 from teamform.reports.terminal import table
-from teamform.workflows.study import ALPHA, METHODS, Study
+from teamform.workflows.teams.study import ALPHA, METHODS, Study
 
 TABLES, FIGURE = "study.md", "study.png"
 _LABELS = {"cone2": "CONE-2", "neat": "NEAT"}

@@ -10,8 +10,8 @@ from teamform.reports.terminal import printable, table
 from teamform.simulation.performance import SUCCESS, Performance
 
 if TYPE_CHECKING:
-    from teamform.workflows.sizing import TaskSizing
-    from teamform.workflows.teams import Evolved, Validation
+    from teamform.workflows.teams.evolve import Evolved, Validation
+    from teamform.workflows.teams.sizing import TaskSizing
 
 _FIGURES = (">Robots", ">Blocks joined", ">95% interval", ">Finished", ">95% interval")
 

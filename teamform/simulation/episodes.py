@@ -10,7 +10,7 @@ import numpy as np
 from numba import config
 from numpy.typing import ArrayLike, NDArray
 
-from teamform.core.construction import BLOCK_TYPES, Schema, check_size
+from teamform.core.model.construction import BLOCK_TYPES, Schema, check_size
 from teamform.errors import InputError
 from teamform.simulation.engine import state
 from teamform.simulation.engine.lanes import aligned_zeros
@@ -81,13 +81,13 @@ class Arena:
             np.zeros((total, size)),
             np.zeros((total, size), np.int64),
         )
-        brains, wiring = pack(networks)
+        layouts, wiring = pack(networks)
 
         def play_batch(first: int) -> None:
             batch = slice(first, first + _BATCH)
             play_episodes(
                 *self.records(size),
-                brains,
+                layouts,
                 wiring,
                 lineups[batch],
                 all_seeds[batch],

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from teamform.core.construction import MAX_ROBOTS
+from teamform.core.model.construction import MAX_ROBOTS
 from teamform.errors import TeamformError
 from teamform.simulation.episodes import Arena, Outcomes, Purpose, episode_seeds, generator
 from teamform.simulation.network import Network

@@ -127,10 +127,10 @@ class Network(NamedTuple):
 
 
 def pack(networks: Sequence[Network]) -> tuple[NDArray[np.void], tuple[Any, Any, Any]]:
-    """The networks as the engine reads them: a `state.BRAIN` each, and the wiring of them all."""
+    """The networks as the engine reads them: a `state.LAYOUT` each, and the wiring of them all."""
     rows = sum(len(network.topology.layout.sources) for network in networks)
     weights = aligned_zeros(rows * WIDTH, np.float32)
-    brains: list[tuple[int, ...]] = []
+    layouts: list[tuple[int, ...]] = []
     bands, sources = [], []
     row = band = 0
     for topology, alike in groupby(networks, lambda network: network.topology):
@@ -141,10 +141,10 @@ def pack(networks: Sequence[Network]) -> tuple[NDArray[np.void], tuple[Any, Any,
         np.add.at(weights, (starts * WIDTH + layout.cells).ravel(), genes.astype("f4").ravel())
         bands.append((starts[:, None] + layout.bands).ravel())
         sources.append(np.tile(layout.sources, count))
-        brains += [
+        layouts += [
             (band + depth * copy, depth, layout.first_kept, layout.outputs) for copy in range(count)
         ]
         row, band = row + count * height, band + count * depth
     packed_bands = np.concatenate(bands).astype(np.uint32).view(state.BAND)
     wiring = packed_bands, np.concatenate(sources).astype(np.uint16), weights
-    return np.array(brains, state.BRAIN), wiring
+    return np.array(layouts, state.LAYOUT), wiring

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
-from teamform.core.options import Option
+from teamform.core.runtime.options import Option
 from teamform.errors import InputError
 
 

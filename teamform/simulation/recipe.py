@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from teamform.core.construction import Schema
 from teamform.core.contract import TeamSizeMethod
-from teamform.core.options import resolve_options
+from teamform.core.model.construction import Schema
+from teamform.core.runtime.options import resolve_options
 from teamform.errors import InputError
 
 GENERATIONS = 500

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from teamform.core.construction import MAX_ROBOTS, Schema, check_size, parse_schema
-from teamform.core.documents import FieldError, load_document
 from teamform.core.fields import Count, Counts, List, Name, Section, current
-from teamform.errors import InputError, unknown
+from teamform.core.formats.documents import load_document
+from teamform.core.model.construction import MAX_ROBOTS, Schema, check_size, parse_schema
+from teamform.errors import FieldError, InputError, unknown
 from teamform.files import StrPath, write_atomically
 from teamform.simulation.network import Network
 from teamform.simulation.options import World

@@ -42,8 +42,8 @@ class Episode:
         self._steps = arena.world.steps
         self._worlds, self.robots = arena.records(len(team))
         self.world: Any = self._worlds[0]
-        brains, self._wiring = pack(team)
-        begin(self._worlds, self.robots, brains, np.arange(len(team)), np.uint64(seed))
+        layouts, self._wiring = pack(team)
+        begin(self._worlds, self.robots, layouts, np.arange(len(team)), np.uint64(seed))
 
     def step(self) -> Frame:
         joined = int(self.world["joined"])

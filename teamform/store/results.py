@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from teamform.core.mission import Mission
+from teamform.core.model.mission import Mission
 from teamform.store.database import Database
 from teamform.store.runs import FORMAT, Data, insert_run
 from teamform.store.tables import runs

@@ -10,8 +10,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from teamform.core.mission import Mission
-from teamform.core.serialising import digest, mission_data
+from teamform.core.formats.mission_writer import digest, mission_data
+from teamform.core.model.mission import Mission
 from teamform.errors import InputError, TeamformError
 from teamform.store.database import Database
 from teamform.store.tables import missions, runs

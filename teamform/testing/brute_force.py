@@ -1,4 +1,4 @@
-"""Exact answers for tiny missions, by trying every team for every task in every order.
+"""Exact answers for tiny missions, by trying every staffing for every task in every order.
 
 It shares no code with any algorithm or optimizer, and the checker judges each plan that it keeps.
 Every task starts as early as its order allows: no rule or score rewards waiting.
@@ -12,11 +12,11 @@ from typing import NamedTuple
 from teamform.core.checker import check
 from teamform.core.checker.agents import travel_time
 from teamform.core.checker.coalitions import can_work
-from teamform.core.features import Feature
-from teamform.core.mission import TOLERANCE, Mission, Position
-from teamform.core.plan import Coalition, Plan, Score
+from teamform.core.model.features import Feature
+from teamform.core.model.mission import TOLERANCE, Mission, Position
+from teamform.core.model.plan import Coalition, Plan, Score
 from teamform.errors import TeamformError
-from teamform.testing.teams import Team, has_shortcuts, shares, supply, teams_for
+from teamform.testing.staffings import Staffing, has_shortcuts, shares, staffings_for, supply
 
 MAX_AGENTS = MAX_TASKS = 10
 MAX_STEPS = 2_000_000
@@ -33,18 +33,18 @@ class Optimum(NamedTuple):
 
 def optimum(mission: Mission, *, steps: int = MAX_STEPS) -> Optimum:
     """A best plan, by `Score.key`. Raises OutOfReach rather than give a doubtful answer."""
-    return _Search(mission, _teams(mission), steps).best
+    return _Search(mission, _staffings(mission), steps).best
 
 
 def doable(mission: Mission, *, steps: int = MAX_STEPS) -> frozenset[str]:
     """The tasks that some valid plan does. Raises OutOfReach as `optimum` does."""
     agents = tuple(agent._replace(cost=0.0) for agent in mission.agents)
     free = replace(mission, agents=agents, objective="utility")
-    teams, done = _teams(free), set[str]()
+    staffings, done = _staffings(free), set[str]()
     for goal in reversed(mission.tasks):
         if goal.id not in done:
             tasks = tuple(t._replace(utility=0.0, required=t is goal) for t in mission.tasks)
-            plan = _Search(replace(free, tasks=tasks), teams, steps).best.plan
+            plan = _Search(replace(free, tasks=tasks), staffings, steps).best.plan
             done.update(coalition.task for coalition in plan.coalitions)
     return frozenset(done)
 
@@ -70,15 +70,15 @@ def out_of_reach(mission: Mission) -> str | None:
     return next((f"brute force cannot do {what}" for what, met in refusals.items() if met), None)
 
 
-def _teams(mission: Mission) -> list[list[Team]]:
+def _staffings(mission: Mission) -> list[list[Staffing]]:
     if reason := out_of_reach(mission):
         raise OutOfReach(reason)
-    return [teams_for(mission, task) for task in mission.tasks]
+    return [staffings_for(mission, task) for task in mission.tasks]
 
 
 class _Step(NamedTuple):
     task: int
-    team: Team
+    staffing: Staffing
     joins: Mapping[str, float]  # When each member starts.
     start: float
     end: float
@@ -88,8 +88,8 @@ Whereabouts = dict[str, tuple[Position | None, float]]  # Where each agent is, a
 
 
 class _Search:
-    def __init__(self, mission: Mission, teams: list[list[Team]], steps: int) -> None:
-        self.mission, self.teams, self.steps_left = mission, teams, steps
+    def __init__(self, mission: Mission, staffings: list[list[Staffing]], steps: int) -> None:
+        self.mission, self.staffings, self.steps_left = mission, staffings, steps
         self.rank = {t: k for k, t in enumerate(mission.topological_order)}
         self.shortcuts = has_shortcuts(mission)
         self.seen: set[object] = set()
@@ -101,7 +101,7 @@ class _Search:
         return score.key(objective) > self.best.score.key(objective)
 
     def _extend(self, steps: list[_Step], whereabouts: Whereabouts) -> None:
-        done = {step.task: (step.end, step.team.cost) for step in steps}
+        done = {step.task: (step.end, step.staffing.cost) for step in steps}
         if self._beats_best(self._hope(done, {})):
             plan = self._plan(steps)
             if (score := check(self.mission, plan).score) and self._beats_best(score):
@@ -110,15 +110,15 @@ class _Search:
         for step in moves:
             others = {t: least for t, least in open_tasks.items() if t != step.task}
             if not self._beats_best(
-                self._hope(done | {step.task: (step.end, step.team.cost)}, others)
+                self._hope(done | {step.task: (step.end, step.staffing.cost)}, others)
             ):
                 continue
-            task, further = step.team.task, [*steps, step]
+            task, further = step.staffing.task, [*steps, step]
             after = whereabouts | {
                 name: (task.end_position or task.position or whereabouts[name][0], step.end)
                 for name in step.joins
             }
-            state = (frozenset((id(s.team), s.end) for s in further), *after.values())
+            state = (frozenset((id(s.staffing), s.end) for s in further), *after.values())
             if state not in self.seen:
                 self.seen.add(state)
                 self._extend(further, after)
@@ -140,10 +140,10 @@ class _Search:
             own = list(self._steps(t, opens, steps, whereabouts))
             if all(p in ends for p in before):
                 moves += own
-            if self.shortcuts and self.teams[t]:
+            if self.shortcuts and self.staffings[t]:
                 open_tasks[t] = (opens + task.duration, 0.0)
             elif own:
-                open_tasks[t] = (min(s.end for s in own), min(s.team.cost for s in own))
+                open_tasks[t] = (min(s.end for s in own), min(s.staffing.cost for s in own))
         return sorted(moves, key=lambda step: step.end), open_tasks
 
     def _hope(
@@ -164,36 +164,36 @@ class _Search:
         self, t: int, opens: float, steps: list[_Step], whereabouts: Whereabouts
     ) -> Iterator[_Step]:
         mission, task = self.mission, self.mission.tasks[t]
-        self.steps_left -= len(self.teams[t]) * (20 if mission.overlap else 1)
+        self.steps_left -= len(self.staffings[t]) * (20 if mission.overlap else 1)
         if self.steps_left < 0:
             raise OutOfReach("brute force ran out of steps")
         ready = {
             name: max(opens, free + travel_time(mission, mission.agent(name), at, task.position))
             for name, (at, free) in whereabouts.items()
         }
-        for team in self.teams[t]:
-            step = self._timed(t, team, {name: ready[name] for name in team.roles}, opens)
-            limit = min([task.deadline, *(mission.agent(name).until for name in team.roles)])
+        for staffing in self.staffings[t]:
+            step = self._timed(t, staffing, {name: ready[name] for name in staffing.roles}, opens)
+            limit = min([task.deadline, *(mission.agent(name).until for name in staffing.roles)])
             if step.end < math.inf and step.end <= limit + TOLERANCE and self._fits(steps, step):
                 yield step
 
-    def _timed(self, t: int, team: Team, ready: dict[str, float], opens: float) -> _Step:
-        task, last = team.task, max(ready.values(), default=opens)
+    def _timed(self, t: int, staffing: Staffing, ready: dict[str, float], opens: float) -> _Step:
+        task, last = staffing.task, max(ready.values(), default=opens)
         if not task.workload:
-            return _Step(t, team, dict.fromkeys(ready, last), last, last + task.duration)
+            return _Step(t, staffing, dict.fromkeys(ready, last), last, last + task.duration)
         end, rate, missed = math.inf, 0.0, 0.0
         for name in sorted(ready, key=ready.__getitem__):
             if can_work(agent := self.mission.agent(name), task) and agent.rate:
                 rate, missed = rate + agent.rate, missed + agent.rate * ready[name]
                 end = (task.workload + missed) / rate
-        return _Step(t, team, ready, min(ready.values(), default=opens), max(end, last))
+        return _Step(t, staffing, ready, min(ready.values(), default=opens), max(end, last))
 
     def _fits(self, steps: list[_Step], step: _Step) -> bool:
         mission = self.mission
         if not mission.timed and not mission.overlap:
             return all(old.joins.keys().isdisjoint(step.joins) for old in steps)
-        contested = mission.overlap or any(shares(mission, r) for r in step.team.task.resources)
-        if contested and supply(mission, [s.team for s in (*steps, step)]) is None:
+        contested = mission.overlap or any(shares(mission, r) for r in step.staffing.task.resources)
+        if contested and supply(mission, [s.staffing for s in (*steps, step)]) is None:
             return False
         if not (mission.overlap and Feature.SERVICES in mission.features):
             return True
@@ -202,10 +202,10 @@ class _Search:
 
     def _plan(self, steps: list[_Step]) -> Plan:
         coalitions = []
-        staff = supply(self.mission, [step.team for step in steps]) or []
+        staff = supply(self.mission, [step.staffing for step in steps]) or []
         for step, members in zip(steps, staff, strict=True):
-            if step.team.task.workload:
+            if step.staffing.task.workload:
                 members = tuple(m._replace(start=step.joins[m.agent]) for m in members)
             times = (step.start, step.end) if self.mission.timed else (None, None)
-            coalitions.append(Coalition(step.team.task.id, members, *times))
+            coalitions.append(Coalition(step.staffing.task.id, members, *times))
         return Plan(tuple(coalitions))

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from teamform.core.features import OPTIONAL, Feature
-from teamform.core.mission import Mission, Objective
-from teamform.core.parsing import parse_mission
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.features import OPTIONAL, Feature
+from teamform.core.model.mission import Mission, Objective
 from teamform.errors import InputError
 from teamform.missions.generators import completed, mission_with
 

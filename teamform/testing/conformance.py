@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from teamform.core.contract import Algorithm, Optimizer, Plugin
-from teamform.core.features import Feature
+from teamform.core.model.features import Feature
 from teamform.testing import planners
 from teamform.testing.cases import usable
 

@@ -7,14 +7,14 @@ from itertools import chain
 import numpy as np
 
 from teamform.core.contract import Algorithm, Optimizer, OptimizerRun, Outcome
-from teamform.core.dispatch.routing import DISPATCHED, route
-from teamform.core.features import OPTIONAL, Feature
-from teamform.core.mission import TOLERANCE, Objective
-from teamform.core.options import resolve_options
-from teamform.core.plan import Plan, Score
-from teamform.core.running import Attempt, attempt, failure, judged
-from teamform.core.serialising import digest, to_json
-from teamform.core.stopping import Stop, clock
+from teamform.core.dispatch.applicability import DISPATCHED, applicability
+from teamform.core.dispatch.attempt import Attempt, attempt, failure, judged
+from teamform.core.formats.mission_writer import digest, to_json
+from teamform.core.model.features import OPTIONAL, Feature
+from teamform.core.model.mission import TOLERANCE, Objective
+from teamform.core.model.plan import Plan, Score
+from teamform.core.runtime.options import resolve_options
+from teamform.core.runtime.stopping import Stop, clock
 from teamform.testing.brute_force import Optimum, OutOfReach, optimum
 from teamform.testing.cases import Case, fullest, plain, samples, simplest, usable
 
@@ -99,7 +99,9 @@ def keeps_its_guarantee(plugin: Algorithm) -> None:
     plainest = simplest(plugin.features)
     cases = chain(samples(plainest, TINY * 6), *(samples(k, TINY[:3]) for k in kinds))
     tested = False
-    for case, best in _solved(c for c in cases if route(plugin, c.mission).name == "native"):
+    for case, best in _solved(
+        c for c in cases if applicability(plugin, c.mission).name == "native"
+    ):
         if (floor := plugin.guarantee.floor(case.mission, best.score.utility)) is not None:
             tested, earned = True, (_run(plugin, case).score or Score()).utility
             fault = f"it earns {earned:g}, below its promise of {floor:g}"
@@ -172,7 +174,7 @@ def _solved(cases: Iterable[Case]) -> Iterator[tuple[Case, Optimum]]:
 def _takes(plugin: Planner, case: Case) -> bool:
     if isinstance(plugin, Optimizer):
         return case.mission.features <= plugin.features and plugin.share(case.mission) > 0
-    return not route(plugin, case.mission).reason
+    return not applicability(plugin, case.mission).reason
 
 
 def _run(plugin: Planner, case: Case, stop: Stop | None = None) -> Attempt:
@@ -214,5 +216,7 @@ def _run_all(plugin: Planner, cases: Iterable[Case]) -> list[tuple[Case, Attempt
     if not (results := list(_runs(plugin, cases))) and isinstance(plugin, Algorithm):
         if not cases:
             raise AssertionError("it declares none of services, resources and workloads")
-        cases[0].require(False, f"it does not run: {route(plugin, cases[0].mission).reason}")
+        cases[0].require(
+            False, f"it does not run: {applicability(plugin, cases[0].mission).reason}"
+        )
     return results

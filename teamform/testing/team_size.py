@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from teamform.core.construction import MAX_ROBOTS, parse_schema
 from teamform.core.contract import TeamSizeMethod
+from teamform.core.model.construction import MAX_ROBOTS, parse_schema
 from teamform.simulation.checkpoints import restore_checkpoint, save_checkpoint
 from teamform.simulation.evolution import Evolution
 from teamform.simulation.network import Network

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from teamform.core.mission import Mission
-from teamform.core.mission_format import MissionSection
+from teamform.core.formats.mission_schema import MissionSection
+from teamform.core.model.mission import Mission
 from teamform.missions.examples import EXAMPLES, example_path
 from teamform.missions.files import load_mission
 from teamform.missions.generators import FAMILIES

@@ -12,14 +12,15 @@ from string import Template
 from typing import Any, Literal
 
 from teamform.core.contract import Plugin, TeamSizeMethod
-from teamform.core.loader import load_plugins
-from teamform.core.progress import Progress, silent
-from teamform.core.stopping import check_time_limit
+from teamform.core.runtime.loader import load_plugins
+from teamform.core.runtime.progress import Progress, silent
+from teamform.core.runtime.stopping import check_time_limit
 from teamform.errors import InputError, TeamformError, fold
 from teamform.files import StrPath, write_atomically
 from teamform.testing.conformance import checks_for
 from teamform.testing.planners import Planner, sample_plans
-from teamform.workflows.workers import IMPORT_SECONDS, allow, run_jobs
+from teamform.workflows.execution.worker_process import IMPORT_SECONDS, allow
+from teamform.workflows.execution.workers import run_jobs
 
 CHECK_SECONDS = 20.0
 EVOLUTION_SECONDS = 300.0  # A team-size method's checks evolve whole teams.

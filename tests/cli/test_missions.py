@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 import yaml
 
-from teamform.core.parsing import parse_mission
-from teamform.core.serialising import mission_data
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.formats.mission_writer import mission_data
 from teamform.missions.examples import EXAMPLES, example_path
 from teamform.missions.files import load_mission
 from teamform.missions.generators import FAMILIES, generate_mission

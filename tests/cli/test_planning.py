@@ -99,7 +99,7 @@ def test_a_closed_pipe_is_quiet(mission):
 PATIENT = """
 import sys, time
 from teamform.core.contract import Improvement, Optimizer, hookimpl
-from teamform.core.features import Feature
+from teamform.core.api import Feature
 
 def wait(run):
     print("waiting", file=sys.stderr, flush=True)

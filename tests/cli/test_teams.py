@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.simulation.controllers import scripted
 from teamform.simulation.team import Team, save_team
 

@@ -5,11 +5,11 @@ import pytest
 from scipy.optimize import linprog
 
 from teamform import Coalition, Member, Plan, Score, check, generate_mission, parse_mission
-from teamform.core.bounds import Bounds
-from teamform.core.feasibility import Feasibility
-from teamform.core.knapsack import knapsack_bound
+from teamform.core.analysis.bounds import Bounds
+from teamform.core.analysis.feasibility import Feasibility
+from teamform.core.analysis.knapsack import knapsack_bound
 from teamform.missions.generators import FAMILIES
-from teamform.workflows.evaluate import evaluate
+from teamform.workflows.planning.evaluate import evaluate
 from tests.core.tiny_missions import solved
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.errors import InputError
 
 

@@ -4,11 +4,11 @@ import pytest
 
 import teamform
 from teamform.core.contract import Algorithm, Outcome
-from teamform.core.dispatch.routing import DISPATCHED, route
-from teamform.core.features import Feature
-from teamform.core.loader import load_plugins
-from teamform.core.plan import Coalition, Member, Plan
-from teamform.core.running import attempt
+from teamform.core.dispatch.applicability import DISPATCHED, applicability
+from teamform.core.dispatch.attempt import attempt
+from teamform.core.model.features import Feature
+from teamform.core.model.plan import Coalition, Member, Plan
+from teamform.core.runtime.loader import load_plugins
 from teamform.missions.generators import mission_with
 
 
@@ -103,7 +103,7 @@ def test_single_services_are_resources():
 )
 def test_what_cannot_be_bridged_has_a_reason(agents, task, reason):
     mission = teamform.parse_mission({"agents": agents, "tasks": [task]})
-    assert reason in route(algorithm(), mission).reason
+    assert reason in applicability(algorithm(), mission).reason
 
 
 @pytest.mark.parametrize("seed", range(30))

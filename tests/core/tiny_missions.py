@@ -3,8 +3,8 @@
 from functools import cache
 from random import Random
 
-from teamform.core.parsing import parse_mission
-from teamform.core.serialising import mission_data
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.formats.mission_writer import mission_data
 from teamform.missions.generators import mission_with
 from teamform.testing.brute_force import OutOfReach, optimum
 

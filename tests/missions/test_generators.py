@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, strategies as st
 
-from teamform.core.features import Feature
-from teamform.core.parsing import parse_mission
-from teamform.core.serialising import digest, mission_data
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.formats.mission_writer import digest, mission_data
+from teamform.core.model.features import Feature
 from teamform.errors import InputError
 from teamform.missions.generators import FAMILIES, completed, generate_mission, mission_with
 

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import pytest
 
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Coalition, Member, Plan, Rewire, Sizing, Unassigned
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.plan import Coalition, Member, Plan, Rewire, Sizing, Unassigned
 from teamform.missions.generators import generate_mission
 from teamform.reports.html import report
 from teamform.simulation.performance import Performance
-from teamform.workflows.evaluate import evaluate
 from teamform.workflows.missions import example_mission
-from teamform.workflows.replan import replan
-from teamform.workflows.sizing import SizeCurve, TaskSizing
+from teamform.workflows.planning.evaluate import evaluate
+from teamform.workflows.planning.replan import replan
+from teamform.workflows.teams.sizing import SizeCurve, TaskSizing
 
 QUICK = {"algorithm": "service-adams-matching"}
 ERRAND = {

@@ -1,8 +1,8 @@
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.reports.replay import write_animation
 from teamform.simulation.controllers import scripted
 from teamform.simulation.team import Team
-from teamform.workflows.teams import replay_team
+from teamform.workflows.teams.evolve import replay_team
 
 
 def test_the_page_plays_by_itself_and_its_slider_reaches_the_finished_structure(browser, tmp_path):

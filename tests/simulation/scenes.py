@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.simulation.engine import state
 from teamform.simulation.episodes import Arena
 from teamform.simulation.network import BIAS, FIRST_NODE, PREVIOUS_OUTPUTS, Network

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.simulation.controllers import scripted, untrained
 from teamform.simulation.episodes import Arena, Purpose, episode_seeds
 from teamform.simulation.network import Network

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from teamform.core.construction import parse_schema
 from teamform.core.contract import TeamSizeMethod
+from teamform.core.model.construction import parse_schema
 from teamform.errors import TeamformError
 from teamform.simulation.controllers import scripted
 from teamform.simulation.evolution import Evolution, draw_teams

@@ -3,7 +3,7 @@ import json
 import pytest
 from scipy import stats
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.errors import InputError
 from teamform.simulation.controllers import scripted
 from teamform.simulation.episodes import Arena, Purpose, episode_seeds

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from teamform.core.parsing import parse_mission
-from teamform.core.serialising import digest
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.formats.mission_writer import digest
 from teamform.errors import InputError, TeamformError
 from teamform.missions.files import save
 from teamform.store import tables

@@ -4,8 +4,8 @@ import pytest
 
 from teamform.core.checker import check
 from teamform.core.checker.agents import travel_time
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Coalition, Member, Plan
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.plan import Coalition, Member, Plan
 from teamform.missions.generators import mission_with
 from teamform.testing.brute_force import OutOfReach, doable, optimum
 

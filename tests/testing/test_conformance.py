@@ -16,7 +16,7 @@ from teamform.core.api import (
     Outcome,
     Plan,
 )
-from teamform.core.loader import load_plugins
+from teamform.core.runtime.loader import load_plugins
 from teamform.testing import check_plugin, checks_for, optimum, parametrize_with_checks, planners
 from teamform.workflows.plugins import new_plugin
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from teamform.core.parsing import parse_mission
+from teamform.core.formats.mission_reader import parse_mission
 
 ROOT = Path(__file__).parents[2]
 CONTENDERS = Path(__file__).with_name("contenders.py")

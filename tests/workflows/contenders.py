@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 from teamform.core.contract import Algorithm, Outcome, hookimpl
-from teamform.core.features import Feature
-from teamform.core.options import Option
-from teamform.core.plan import Coalition, Member, Plan
+from teamform.core.model.features import Feature
+from teamform.core.model.plan import Coalition, Member, Plan
+from teamform.core.runtime.options import Option
 from teamform.taxonomy.attributes import ALGORITHM_ATTRIBUTES
 
 

@@ -5,7 +5,7 @@ import pytest
 from teamform.errors import InputError
 from teamform.store.catalogue import read_entries
 from teamform.store.database import open_database
-from teamform.workflows.algorithms import (
+from teamform.workflows.selection.algorithms import (
     diff_algorithms,
     list_algorithms,
     list_plugins,

@@ -12,9 +12,9 @@ from teamform.errors import InputError
 from teamform.missions.files import save
 from teamform.reports import campaign as reports
 from teamform.reports.profiles import score_ratios
-from teamform.workflows.campaign import benchmark
-from teamform.workflows.recommend import recommend
-from teamform.workflows.runs import list_runs, show_run
+from teamform.workflows.experiments.campaign import benchmark
+from teamform.workflows.experiments.runs import list_runs, show_run
+from teamform.workflows.selection.recommend import recommend
 from tests.workflows.campaigns import CONTENDERS, ROOT, eventually, has_ended, hung_process, lifting
 
 

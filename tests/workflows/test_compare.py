@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 
 from teamform.core.checker import check
-from teamform.core.mission import History
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Coalition, Member
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.mission import History
+from teamform.core.model.plan import Coalition, Member
 from teamform.errors import InputError
 from teamform.missions.files import save
 from teamform.reports.comparison import render_comparison
 from teamform.reports.terminal import console
-from teamform.workflows.compare import compare
+from teamform.workflows.experiments.compare import compare
 from tests.workflows.campaigns import CONTENDERS, lifting
 
 FAULTS = {

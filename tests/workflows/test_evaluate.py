@@ -82,7 +82,7 @@ CHEAT = """
 from dataclasses import replace
 from teamform import Coalition, Plan
 from teamform.core.contract import Outcome, hookimpl
-from teamform.core.loader import load_plugins
+from teamform.core.runtime.loader import load_plugins
 
 def solve(run, **options):
     return Outcome(Plan(tuple(Coalition(task.id) for task in run.mission.tasks)))

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from teamform import check, evaluate, generate_mission, parse_mission, parse_plan, to_data
-from teamform.core.serialising import mission_data
+from teamform.core.formats.mission_writer import mission_data
 from teamform.missions.generators import FAMILIES, mission_with
 from tests.core.tiny_missions import tiny_mission
 

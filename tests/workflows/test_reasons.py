@@ -7,7 +7,7 @@ import pytest
 
 import teamform
 from teamform import Coalition, Member, Plan
-from teamform.core.features import Feature
+from teamform.core.model.features import Feature
 from teamform.missions.generators import mission_with
 from teamform.testing.brute_force import OutOfReach, doable, optimum
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, strategies as st
 
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Score
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.plan import Score
 from teamform.errors import InputError
 from teamform.missions.files import save
 from teamform.missions.generators import FAMILIES, generate_mission
 from teamform.taxonomy.measured import FORMAT, label, shipped_measurements
-from teamform.workflows.catalogue import open_catalogue
-from teamform.workflows.learning import learn, share_of_best
-from teamform.workflows.recommend import recommend
+from teamform.workflows.selection.catalogue import open_catalogue
+from teamform.workflows.selection.learning import learn, share_of_best
+from teamform.workflows.selection.recommend import recommend
 from tests.taxonomy.strategies import CRITERIA
 from tests.workflows.newcomer import write_newcomer
 
@@ -213,7 +213,7 @@ def test_a_new_database_needs_no_heavy_import(tmp_path):
     code = f"""
 import sys
 from teamform.missions.generators import generate_mission
-from teamform.workflows.recommend import recommend
+from teamform.workflows.selection.recommend import recommend
 recommend(generate_mission("types", agents=9, tasks=9), db="sqlite:///{tmp_path}/new.db")
 print(*{{"pgmpy", "numba", "scipy", "ortools", "neat"}} & set(sys.modules), end="")
 """

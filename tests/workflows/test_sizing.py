@@ -3,11 +3,11 @@ import logging
 import pytest
 
 from teamform.core.checker import check
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Coalition, Member, Plan, Sizing
-from teamform.core.stopping import Stop
-from teamform.workflows.catalogue import open_catalogue
-from teamform.workflows.sizing import size_tasks
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.plan import Coalition, Member, Plan, Sizing
+from teamform.core.runtime.stopping import Stop
+from teamform.workflows.selection.catalogue import open_catalogue
+from teamform.workflows.teams.sizing import size_tasks
 
 
 @pytest.fixture

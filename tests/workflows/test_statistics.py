@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from teamform.workflows.statistics import (
+from teamform.workflows.experiments.statistics import (
     CampaignRun,
     estimate,
     holm,

@@ -3,11 +3,11 @@ import signal
 import pytest
 from scipy import stats
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.errors import InputError
 from teamform.simulation.performance import Performance
-from teamform.workflows.study import compare_methods
-from teamform.workflows.teams import evolve_team
+from teamform.workflows.teams.evolve import evolve_team
+from teamform.workflows.teams.study import compare_methods
 
 QUICK = {"generations": 8, "options": {"population": 12, "steps": 300}}
 

@@ -10,10 +10,10 @@ from contextlib import closing
 import psutil
 import pytest
 
-from teamform.core.stopping import clock
+from teamform.core.runtime.stopping import clock
 from teamform.errors import InputError, TeamformError
-from teamform.workflows import workers
-from teamform.workflows.workers import run_jobs
+from teamform.workflows.execution import workers
+from teamform.workflows.execution.workers import run_jobs
 from tests.workflows.campaigns import has_ended
 
 
@@ -80,7 +80,7 @@ def test_a_script_needs_no_guard_and_its_stdout_is_its_own(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "import os\n"
-        "from teamform.workflows.workers import run_jobs\n"
+        "from teamform.workflows.execution.workers import run_jobs\n"
         "print([done.value for done in run_jobs(os.write, [(1, b'noise')])])\n"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)

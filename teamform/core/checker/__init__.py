@@ -12,9 +12,9 @@ from teamform.core.checker.coalitions import coalition_violations, order_violati
 from teamform.core.checker.network import network_violations
 from teamform.core.checker.references import reference_violations, respell
 from teamform.core.checker.violation import Violation, exceeds
-from teamform.core.history import remainder
-from teamform.core.mission import Mission
-from teamform.core.plan import Coalition, Plan, Score
+from teamform.core.model.mission import Mission
+from teamform.core.model.plan import Coalition, Plan, Score
+from teamform.core.transforms.history import remainder
 
 __all__ = ["Verdict", "Violation", "check", "respell"]
 

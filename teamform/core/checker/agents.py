@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from teamform.core.checker.coalitions import can_work
 from teamform.core.checker.violation import Violation, exceeds
-from teamform.core.mission import Agent, Mission, Position, Task
-from teamform.core.plan import Coalition, Member
+from teamform.core.model.mission import Agent, Mission, Position, Task
+from teamform.core.model.plan import Coalition, Member
 
 
 class Stay(NamedTuple):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from teamform.core.checker.violation import Violation, exceeds
-from teamform.core.mission import Agent, Mission, Task
-from teamform.core.plan import Coalition
+from teamform.core.model.mission import Agent, Mission, Task
+from teamform.core.model.plan import Coalition
 
 # Each rule yields its name, the message, and the agent at fault if there is one.
 Faults = Iterator[tuple[str, str, str | None]]

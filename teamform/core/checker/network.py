@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from teamform.core.checker.violation import Violation, exceeds
-from teamform.core.mission import Mission
-from teamform.core.plan import Coalition, Rewire
+from teamform.core.model.mission import Mission
+from teamform.core.model.plan import Coalition, Rewire
 
 Links = dict[str, set[str]]
 

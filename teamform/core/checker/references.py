@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from numbers import Real
 
 from teamform.core.checker.violation import Violation
-from teamform.core.mission import Mission
-from teamform.core.names import Vocabulary
-from teamform.core.plan import Coalition, Member, Plan, Rewire
+from teamform.core.model.mission import Mission
+from teamform.core.model.names import Vocabulary
+from teamform.core.model.plan import Coalition, Member, Plan, Rewire
 from teamform.errors import unknown
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from teamform.core.mission import TOLERANCE
+from teamform.core.model.mission import TOLERANCE
 
 
 @dataclass(frozen=True)

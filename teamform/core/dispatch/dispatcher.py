@@ -7,11 +7,11 @@ import numpy as np
 
 from teamform.core.contract import Outcome, Run
 from teamform.core.dispatch.offer import instant
-from teamform.core.dispatch.worth import promise
-from teamform.core.parts.arrays import Bools, Floats, Ints
-from teamform.core.parts.ledger import SLACK, Ledger
-from teamform.core.parts.network import is_connected
-from teamform.core.plan import Coalition, Member, Plan, Unassigned
+from teamform.core.instance.arrays import Bools, Floats, Ints
+from teamform.core.model.plan import Coalition, Member, Plan, Unassigned
+from teamform.core.scheduling.network import is_connected
+from teamform.core.scheduling.schedule import SLACK, Schedule
+from teamform.core.transforms.utility import downstream_utility
 
 # A timed offer holds this many tasks, or two for each free agent, so that a long backlog does not
 # make every event slow.
@@ -32,63 +32,65 @@ def dispatch(solve: Callable[[Run], Outcome], run: Run) -> Outcome:
 class _Dispatcher:
     def __init__(self, solve: Callable[[Run], Outcome], run: Run) -> None:
         self.solve, self.run, self.mission = solve, run, run.mission
-        self.ledger = Ledger(run.mission)
+        self.schedule = Schedule(run.mission)
         self.messages = self.offers = 0
         self.notes: dict[str, None] = {}
         self.reasons: dict[str, Unassigned] = {}
-        self.utility = self.ledger.arrays.of_tasks("utility")
-        self.decay = self.ledger.arrays.of_tasks("decay")
-        self.promise = np.array(promise(run.mission))
+        self.utility = self.schedule.arrays.of_tasks("utility")
+        self.decay = self.schedule.arrays.of_tasks("decay")
+        self.downstream_utility = np.array(downstream_utility(run.mission))
         self.refusals = np.zeros(len(run.mission.tasks), dtype=int)
         self.alone = np.array([bool(t.assign) or t.needs_nothing for t in run.mission.tasks], bool)
-        self.holds = self.ledger.arrays.offers.astype(float)
+        self.holds = self.schedule.arrays.offers.astype(float)
 
     def outcome(self) -> Outcome:
-        ledger, now = self.ledger, 0.0
+        schedule, now = self.schedule, 0.0
         while now < np.inf and not self.run.stop():
             if not self._event(now):
                 now = self._next_event(now)
-        done = {coalition.task for coalition in ledger.coalitions}
+        done = {coalition.task for coalition in schedule.coalitions}
         left_out = tuple(entry for task, entry in self.reasons.items() if task not in done)
-        plan = Plan(tuple(ledger.coalitions), left_out)
+        plan = Plan(tuple(schedule.coalitions), left_out)
         return Outcome(plan, self.messages, tuple(self.notes), {"offers": self.offers})
 
     def _next_event(self, now: float) -> float:
-        if self.ledger.done.all():
+        if self.schedule.done.all():
             return np.inf
-        times = np.concatenate([self.ledger.free_at, self.ledger.opens[~self.ledger.done]])
+        times = np.concatenate([self.schedule.free_at, self.schedule.opens[~self.schedule.done]])
         return float(times[times > now].min(initial=np.inf))
 
     def _event(self, now: float) -> bool:
         """Make offers until one is taken up, and say whether one was."""
-        ledger = self.ledger
-        agents = np.flatnonzero(ledger.free_at <= now)
+        schedule = self.schedule
+        agents = np.flatnonzero(schedule.free_at <= now)
         tasks = self._ready(now, agents)
         if not len(tasks):
             return False
         tasks, arrivals = self._by_priority(tasks, agents)
-        before = len(ledger.coalitions)
+        before = len(schedule.coalitions)
         for task in tasks[self.alone[tasks]].tolist():
             self._offer_alone(task, now)
         tasks, arrivals = tasks[~self.alone[tasks]], arrivals[~self.alone[tasks]]
         size = max(PAGE, 2 * len(agents)) if self.mission.timed else len(tasks) + 1
         for first in range(0, len(tasks), size):
-            if len(ledger.coalitions) > before or (first and self._next_event(now) < np.inf):
+            if len(schedule.coalitions) > before or (first and self._next_event(now) < np.inf):
                 break
             page = slice(first, first + size)
             for task in self._schedule(self._ask(tasks[page], agents, arrivals[page])):
                 self._offer_alone(task, now)
-            self.refusals[tasks[page]] += len(ledger.coalitions) == before
-        return len(ledger.coalitions) > before
+            self.refusals[tasks[page]] += len(schedule.coalitions) == before
+        return len(schedule.coalitions) > before
 
     def _ready(self, now: float, agents: Ints) -> Ints:
         """The open tasks for which the free agents have enough in total."""
-        ledger, arrays = self.ledger, self.ledger.arrays
-        tasks = np.flatnonzero(~ledger.done & (ledger.opens <= now) & (self.refusals < PATIENCE))
+        schedule, arrays = self.schedule, self.schedule.arrays
+        tasks = np.flatnonzero(
+            ~schedule.done & (schedule.opens <= now) & (self.refusals < PATIENCE)
+        )
         # Whoever can still be on time was offered the task when it became free, or it opened.
-        tasks = tasks[now + ledger.duration[tasks] <= ledger.deadline[tasks] + SLACK]
+        tasks = tasks[now + schedule.duration[tasks] <= schedule.deadline[tasks] + SLACK]
         staffed = (arrays.slots[tasks] <= self.holds[agents].sum(axis=0)).all(axis=1)
-        supplied = (arrays.needs[tasks] <= ledger.left[agents].sum(axis=0) + SLACK).all(axis=1)
+        supplied = (arrays.needs[tasks] <= schedule.left[agents].sum(axis=0) + SLACK).all(axis=1)
         return tasks[staffed & supplied]
 
     def _by_priority(self, tasks: Ints, agents: Ints) -> tuple[Ints, Floats]:
@@ -104,9 +106,9 @@ class _Dispatcher:
 
     def _reach(self, tasks: Ints, agents: Ints) -> tuple[Floats, Bools, Floats]:
         """The arrivals, whether those in time have enough, and the first that is of any use."""
-        ledger, arrays = self.ledger, self.ledger.arrays
-        arrivals = ledger.arrivals(tasks, agents)
-        has = np.hstack([self.holds[agents], ledger.left[agents]])
+        schedule, arrays = self.schedule, self.schedule.arrays
+        arrivals = schedule.arrivals(tasks, agents)
+        has = np.hstack([self.holds[agents], schedule.left[agents]])
         needs = np.hstack([arrays.slots[tasks], arrays.needs[tasks]])
         enough = np.all(needs <= np.isfinite(arrivals) @ has + SLACK, axis=1)
         nearest = np.where(needs @ has.T > 0, arrivals, np.inf).min(axis=1, initial=np.inf)
@@ -117,13 +119,13 @@ class _Dispatcher:
         worth = self.utility[tasks]
         if self.decay.any():
             first = np.nan_to_num(arrivals.min(axis=1, initial=np.inf), posinf=0.0)
-            ends = np.maximum(first, self.ledger.opens[tasks]) + self.ledger.duration[tasks]
+            ends = np.maximum(first, self.schedule.opens[tasks]) + self.schedule.duration[tasks]
             worth = np.maximum(0.0, worth - self.decay[tasks] * ends)
-        return worth + self.promise[tasks]
+        return worth + self.downstream_utility[tasks]
 
     def _ask(self, tasks: Ints, agents: Ints, arrivals: Floats) -> tuple[Coalition, ...]:
         worth = self._worth(tasks, arrivals).tolist()
-        offer, arrivals = instant(self.ledger, tasks, agents, arrivals, worth)
+        offer, arrivals = instant(self.schedule, tasks, agents, arrivals, worth)
         running = tuple(
             coalition
             for coalition in self.run.running
@@ -145,10 +147,10 @@ class _Dispatcher:
 
     def _offer_alone(self, t: int, now: float) -> None:
         """Offer one task to the agents that can be on time: its own first, then the nearest."""
-        ledger, task = self.ledger, self.mission.tasks[t]
-        tasks, agents = np.array([t]), np.flatnonzero(ledger.free_at <= now)
+        schedule, task = self.schedule, self.mission.tasks[t]
+        tasks, agents = np.array([t]), np.flatnonzero(schedule.free_at <= now)
         assigned = [self.mission.agent_index[name] for name in task.assign]
-        arrivals = ledger.arrivals(tasks, agents)[0]
+        arrivals = schedule.arrivals(tasks, agents)[0]
         own = np.isin(agents, assigned) & np.isfinite(arrivals)
         if own.sum() < len(assigned) or self.run.stop():
             return
@@ -158,7 +160,7 @@ class _Dispatcher:
         arrivals[own] = 0.0
         order = np.argsort(arrivals, kind="stable")[: np.isfinite(arrivals).sum()]
         for pool in (order[: len(assigned)], order):
-            if len(pool) and not ledger.done[t]:
+            if len(pool) and not schedule.done[t]:
                 self._schedule(self._ask(tasks, agents[pool], arrivals[None, pool]))
 
     def _schedule(self, proposals: tuple[Coalition, ...]) -> list[int]:
@@ -166,7 +168,7 @@ class _Dispatcher:
 
         The members' parts stay as proposed, so that a faulty algorithm still fails the checker.
         """
-        mission, ledger = self.mission, self.ledger
+        mission, schedule = self.mission, self.schedule
         scheduled, refused = [], []
         for proposal in proposals:
             t = mission.task_index[proposal.task]
@@ -175,10 +177,10 @@ class _Dispatcher:
             agents = [mission.agent_index[member.agent] for member in members]
             fits = len(members) <= (mission.max_coalition_size or len(members))
             fits = fits and (not absent or is_connected(mission, t, agents))
-            if fits and (coalition := ledger.schedule(t, members)):
+            if fits and (coalition := schedule.earliest(t, members)):
                 scheduled.append(coalition)
             else:
                 refused.append(t)
         for coalition in scheduled:  # Only now, so that those who share an agent start together.
-            ledger.commit(coalition)
+            schedule.commit(coalition)
         return refused

@@ -7,49 +7,49 @@ from dataclasses import replace
 import numpy as np
 from frozendict import frozendict
 
-from teamform.core.features import Feature
-from teamform.core.mission import Agent, Mission, Position, Task
-from teamform.core.parts.arrays import NOWHERE, Floats, Ints
-from teamform.core.parts.ledger import Ledger
-from teamform.core.plan import NOTHING
+from teamform.core.instance.arrays import NOWHERE, Floats, Ints
+from teamform.core.model.features import Feature
+from teamform.core.model.mission import Agent, Mission, Position, Task
+from teamform.core.model.plan import NOTHING
+from teamform.core.scheduling.schedule import Schedule
 
 
 def instant(
-    ledger: Ledger, tasks: Ints, agents: Ints, arrivals: Floats, utilities: Sequence[float]
+    schedule: Schedule, tasks: Ints, agents: Ints, arrivals: Floats, utilities: Sequence[float]
 ) -> tuple[Mission, Floats]:
     """The untimed mission of these tasks and agents, and the arrivals that go with it.
 
     A busy manager is there for its links, with nothing to offer and an arrival of infinity.
     """
-    mission = ledger.mission
-    free = [_agent(ledger, i) for i in agents.tolist()]
+    mission = schedule.mission
+    free = [_agent(schedule, i) for i in agents.tolist()]
     offered = [_task(mission.tasks[t], u) for t, u in zip(tasks.tolist(), utilities, strict=True)]
     names = {agent.id for agent in free}
     managers = dict.fromkeys(t.manager for t in offered if t.manager and t.manager not in names)
     busy = [Agent(name, links=mission.agent(name).links) for name in managers]
     names.update(managers)
     present = tuple(_among(agent, names) for agent in (*free, *busy))
-    overlap = mission.overlap and _can_share(ledger, tasks)
+    overlap = mission.overlap and _can_share(schedule, tasks)
     offer = replace(
         mission, agents=present, tasks=tuple(offered), timed=False, overlap=overlap, rewire=False
     )
     return offer, np.hstack([arrivals, np.full((len(tasks), len(busy)), np.inf)])
 
 
-def _agent(ledger: Ledger, i: int) -> Agent:
-    mission = ledger.mission
+def _agent(schedule: Schedule, i: int) -> Agent:
+    mission = schedule.mission
     agent = mission.agents[i]
     if agent.available or agent.until < math.inf:
         agent = agent._replace(available=0.0, until=math.inf)
-    if not ledger.used[i]:
+    if not schedule.used[i]:
         return agent
     position: Position | None = None
-    if ledger.site[i] != NOWHERE:
-        position = ledger.sites.positions[ledger.site[i]]
+    if schedule.site[i] != NOWHERE:
+        position = schedule.sites.positions[schedule.site[i]]
     if mission.timed and Feature.CONSUMABLES not in mission.features:
         return agent._replace(position=position)
     left = {
-        name: x for name, x in zip(mission.resources, ledger.left[i].tolist(), strict=True) if x
+        name: x for name, x in zip(mission.resources, schedule.left[i].tolist(), strict=True) if x
     }
     # Without time it is still in its earlier coalitions, so no service may take the whole of it.
     services = tuple(s for s in agent.services if mission.timed or s in mission.claims)
@@ -80,7 +80,7 @@ def _among(agent: Agent, names: set[str]) -> Agent:
     )
 
 
-def _can_share(ledger: Ledger, tasks: Ints) -> bool:
+def _can_share(schedule: Schedule, tasks: Ints) -> bool:
     """An agent's simultaneous tasks must be at one place."""
-    sites = np.concatenate([ledger.sites.task_start[tasks], ledger.sites.task_end[tasks]])
-    return not ledger.mission.timed or bool((sites == sites[0]).all())
+    sites = np.concatenate([schedule.sites.task_start[tasks], schedule.sites.task_end[tasks]])
+    return not schedule.mission.timed or bool((sites == sites[0]).all())

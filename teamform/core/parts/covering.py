@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teamform.core.parts.arrays import Bools, Floats, Ints
-from teamform.core.parts.ledger import SLACK
-from teamform.core.parts.stock import covers
-from teamform.core.stopping import Stop
+from teamform.core.instance.arrays import Bools, Floats, Ints
+from teamform.core.parts.inventory import covers
+from teamform.core.runtime.stopping import Stop
+from teamform.core.scheduling.schedule import SLACK
 
 DEEPEST = 24  # Larger covers are built greedily, and not searched for.
 Compatible = Callable[[int], Bools]  # The candidates that may share a cover with a given one.

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from teamform.core.documents import FieldError
 from teamform.core.fields import Section
-from teamform.core.mission import Agent, Mission, Task
-from teamform.core.serialising import to_data
-from teamform.errors import InputError, fold, unknown
+from teamform.core.formats.mission_writer import to_data
+from teamform.core.model.mission import Agent, Mission, Task
+from teamform.errors import FieldError, InputError, fold, unknown
 
 Fields = TypeVar("Fields", bound=Section)
 Owner = Mission | Agent | Task

@@ -9,10 +9,10 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from teamform.core.contract import Outcome, Run
-from teamform.core.parts.arrays import Floats, Ints
+from teamform.core.instance.arrays import Floats, Ints
+from teamform.core.model.plan import Unassigned
 from teamform.core.parts.covering import DEEPEST, CoverSearch, greedy_cover, may_cover, usual_size
-from teamform.core.parts.stock import Stock, covers, pool_of
-from teamform.core.plan import Unassigned
+from teamform.core.parts.inventory import Inventory, covers, pool_of
 
 WINDOW = 200  # A search looks at this many agents, and at more only if they cannot cover its task.
 SMALL = 12  # With no more tasks than this, sharing agents makes every task be searched again.
@@ -87,89 +87,89 @@ class Greedy:
     def __init__(
         self,
         run: Run,
-        stock: Stock,
+        inventory: Inventory,
         weight: Callable[[Ints], Floats],
         k: int | None,
         search_nodes: int | None,
     ) -> None:
-        self.run, self.mission, self.stock = run, run.mission, stock
+        self.run, self.mission, self.inventory = run, run.mission, inventory
         agents, tasks = len(run.mission.agents), len(run.mission.tasks)
         self.limit = min(filter(None, (k, run.mission.max_coalition_size)), default=None)
-        self.k = min(agents, self.limit or usual_size(stock.left, stock.needs))
+        self.k = min(agents, self.limit or usual_size(inventory.left, inventory.needs))
         self.weights = weight(np.arange(agents + 1))
         self.nodes = search_nodes or max(min(self.k, DEEPEST) + 2, 4000 * run.effort // (tasks + 1))
         self.patience = max(2, int(4000 * run.effort) // (tasks + 1))
         self.announcements = self.searches = self.cut_short = 0
         self._too_large: set[int] = set()
-        self._priced = bool(stock.costs.any())
+        self._priced = bool(inventory.costs.any())
 
-    def allocate(self, stock: Stock, tasks: Iterable[int], floor: float = 0.0) -> None:
-        """Commit to `stock` those of the tasks that score above `floor`, prerequisites first."""
+    def allocate(self, inventory: Inventory, tasks: Iterable[int], floor: float = 0.0) -> None:
+        """Commit to `inventory` those of the tasks that score above `floor`, prerequisites first."""
         mission, wanted = self.mission, set(tasks)
         top_weight = float(self.weights[: self.k + 1].max())
 
         def evaluate(t: int) -> tuple[Rank, Pair] | None:
-            pair = self.best_pair(stock, t, floor)
+            pair = self.best_pair(inventory, t, floor)
             return pair and ((-pair.score, len(pair.agents)), pair)
 
         def is_current(pair: Pair) -> bool:
-            unchanged = np.array_equal(stock.left[pair.agents], pair.held)
-            return unchanged and bool(stock.free[pair.agents].all())
+            unchanged = np.array_equal(inventory.left[pair.agents], pair.held)
+            return unchanged and bool(inventory.free[pair.agents].all())
 
         def enqueue(candidates: Iterable[int]) -> None:
             for t in candidates:
-                if t in wanted and all(p in stock.coalitions for p in mission.prerequisites[t]):
+                if t in wanted and all(p in inventory.coalitions for p in mission.prerequisites[t]):
                     queue.push(t, mission.tasks[t].utility * top_weight)
 
         queue = LazyQueue(self, evaluate, is_current)
         enqueue(wanted)
         for t, pair in queue:
-            if stock is self.stock:
+            if inventory is self.inventory:
                 self.announce()
-            stock.commit(t, pair.agents, pair.gives)
-            if stock.shared and len(queue.waiting) <= SMALL and self.run.effort == 1:
+            inventory.commit(t, pair.agents, pair.gives)
+            if inventory.shared and len(queue.waiting) <= SMALL and self.run.effort == 1:
                 enqueue(list(queue.waiting))  # Depletion makes larger coalitions minimal.
             enqueue(mission.successors[t])
 
     def announce(self) -> None:
         """Count a round's messages: each available agent tells the others its best pair."""
-        available = int(np.count_nonzero(self.stock.free))
+        available = int(np.count_nonzero(self.inventory.free))
         self.announcements += available * (available - 1)
 
-    def best_pair(self, stock: Stock, t: int, floor: float) -> Pair | None:
+    def best_pair(self, inventory: Inventory, t: int, floor: float) -> Pair | None:
         """The task's best coalition among the free agents, taken cheapest first."""
-        task, wanted = self.mission.tasks[t], stock.needs[t] > 0
-        if covers(np.zeros(len(wanted)), stock.needs[t]):
-            return Pair(task.utility, [], stock.left[:0])
+        task, wanted = self.mission.tasks[t], inventory.needs[t] > 0
+        if covers(np.zeros(len(wanted)), inventory.needs[t]):
+            return Pair(task.utility, [], inventory.left[:0])
         pool = pool_of(self.run, t)
-        pool = pool[stock.free[pool]]
+        pool = pool[inventory.free[pool]]
         if self._priced:
-            pool = pool[stock.costs[pool].argsort(kind="stable")]
+            pool = pool[inventory.costs[pool].argsort(kind="stable")]
         width = WINDOW
         while True:
             agents = pool[:width]
             if self.minimal:
-                agents = agents[stock.left[agents] @ wanted > 0]
-            enough = covers(stock.left[agents].sum(axis=0), stock.needs[t])
-            pair = self.search(stock, t, agents, floor) if enough else None
+                agents = agents[inventory.left[agents] @ wanted > 0]
+            enough = covers(inventory.left[agents].sum(axis=0), inventory.needs[t])
+            pair = self.search(inventory, t, agents, floor) if enough else None
             if pair or width >= len(pool):
                 return pair
             width *= 8
 
-    def search(self, stock: Stock, t: int, agents: Ints, floor: float) -> Pair | None:
+    def search(self, inventory: Inventory, t: int, agents: Ints, floor: float) -> Pair | None:
         """The task's best coalition among agents that together have enough."""
-        wanted = stock.needs[t] > 0
-        held, need = stock.left[agents][:, wanted], stock.needs[t, wanted]
+        wanted = inventory.needs[t] > 0
+        held, need = inventory.left[agents][:, wanted], inventory.needs[t, wanted]
         if found := self.run_search(t, self.cover_search(t, agents, held, need, floor)):
             members = agents[found[1]].tolist()
-            return Pair(found[0], members, stock.left[members])
+            return Pair(found[0], members, inventory.left[members])
         return None
 
     def cover_search(
         self, t: int, agents: Ints, held: Floats, need: Floats, floor: float
     ) -> CoverSearch:
         weights, utility = self.weights[: self.k + 1], self.mission.tasks[t].utility
-        costs, stop = self.stock.costs[agents], self.run.stop
+        costs, stop = self.inventory.costs[agents], self.run.stop
         return CoverSearch(
             held, need, weights, self.nodes, stop, costs, utility, floor, self.minimal
         )
@@ -192,12 +192,12 @@ class Greedy:
 
     def outcome(self, setup_messages: int = 0, notes: tuple[str, ...] = ()) -> Outcome:
         reason = f"found no coalition of at most {self.k} members that covers it"
-        left_out = sorted(self._too_large - self.stock.coalitions.keys())
+        left_out = sorted(self._too_large - self.inventory.coalitions.keys())
         unassigned = tuple(Unassigned(self.mission.tasks[t].id, reason) for t in left_out)
         details = {"k": self.k, "searches": self.searches, "searches_cut_short": self.cut_short}
         if self.cut_short:
             notes += ("Some searches were cut short, and kept the best coalition found.",)
-        plan = replace(self.stock.plan(), unassigned=unassigned)
+        plan = replace(self.inventory.plan(), unassigned=unassigned)
         return Outcome(plan, setup_messages + self.announcements, notes, details)
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from teamform.core.contract import Run
-from teamform.core.parts.arrays import Bools, Floats, Ints
-from teamform.core.parts.ledger import SLACK, Ledger
-from teamform.core.parts.stock import as_members, draw
-from teamform.core.plan import Coalition
+from teamform.core.instance.arrays import Bools, Floats, Ints
+from teamform.core.model.plan import Coalition
+from teamform.core.parts.inventory import as_members, draw
+from teamform.core.scheduling.schedule import SLACK, Schedule
 
 _NO_TASK = -1
 
@@ -23,8 +23,8 @@ class Timeline:
 
     def __init__(self, run: Run) -> None:
         self.run, self.mission = run, run.mission
-        self.ledger = Ledger(run.mission)
-        self.needs: Floats = self.ledger.arrays.needs
+        self.schedule = Schedule(run.mission)
+        self.needs: Floats = self.schedule.arrays.needs
         self.now = 0.0
         arrivals = [(task.release, t) for t, task in enumerate(run.mission.tasks) if not task.after]
         shifts = [(agent.available, _NO_TASK) for agent in run.mission.agents]
@@ -38,7 +38,7 @@ class Timeline:
                     continue
                 if not self.mission.tasks[t].needs_nothing:
                     arrived.append(t)
-                elif milestone := self.schedule(t, [], self.now):
+                elif milestone := self.earliest(t, [], self.now):
                     self.commit(milestone)
             yield sorted(arrived)
 
@@ -52,40 +52,40 @@ class Timeline:
         heapq.heappush(self._events, (time, task))
 
     def idle(self) -> Bools:
-        return self.ledger.free_at <= self.now
+        return self.schedule.free_at <= self.now
 
     def unexpired(self, tasks: Ints) -> Ints:
         """Those that are not done, and could still start now."""
-        ledger = self.ledger
-        in_time = self.now + ledger.duration[tasks] <= ledger.deadline[tasks] + SLACK
-        return tasks[in_time & ~ledger.done[tasks]]
+        schedule = self.schedule
+        in_time = self.now + schedule.duration[tasks] <= schedule.deadline[tasks] + SLACK
+        return tasks[in_time & ~schedule.done[tasks]]
 
     def arrivals(self, task: int, agents: Ints) -> Floats:
         """When each agent could be at the task, or infinity if it may not join or would be late."""
         if self.run.arrivals is not None:
             return self.run.arrivals[task, agents]
-        return self.ledger.arrivals(np.array([task]), agents)[0]
+        return self.schedule.arrivals(np.array([task]), agents)[0]
 
     def distances(self, task: int, agents: Ints) -> Floats:
-        sites = self.ledger.sites
-        times = sites.travel(agents, self.ledger.site[agents], sites.task_start[task])
+        sites = self.schedule.sites
+        times = sites.travel(agents, self.schedule.site[agents], sites.task_start[task])
         return times * sites.speed[agents]
 
-    def schedule(
+    def earliest(
         self, task: int, agents: Sequence[int], start: float, gives: Floats | None = None
     ) -> Coalition | None:
         """The coalition from `start` on, or None if late. By default, members give in order."""
         if gives is None:
-            gives = draw(self.ledger.left[list(agents)], self.needs[task])
-        return self.ledger.schedule(task, as_members(self.mission, agents, gives), start)
+            gives = draw(self.schedule.left[list(agents)], self.needs[task])
+        return self.schedule.earliest(task, as_members(self.mission, agents, gives), start)
 
     def commit(self, coalition: Coalition) -> None:
-        ledger, mission = self.ledger, self.mission
-        ledger.commit(coalition)
+        schedule, mission = self.schedule, self.mission
+        schedule.commit(coalition)
         if mission.timed:
             self.wake(coalition.span()[1])
         else:
-            ledger.free_at[[mission.agent_index[name] for name in coalition.agents]] = np.inf
+            schedule.free_at[[mission.agent_index[name] for name in coalition.agents]] = np.inf
         for later in mission.successors[mission.task_index[coalition.task]]:
-            if ledger.opens[later] < np.inf:
-                self.wake(float(ledger.opens[later]), later)
+            if schedule.opens[later] < np.inf:
+                self.wake(float(schedule.opens[later]), later)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from teamform.core.checker import check
-from teamform.core.mission import TOLERANCE, Mission
-from teamform.core.parts.ledger import Ledger
-from teamform.core.plan import Coalition, Plan, Rewire, Score
+from teamform.core.model.mission import TOLERANCE, Mission
+from teamform.core.model.plan import Coalition, Plan, Rewire, Score
+from teamform.core.scheduling.schedule import Schedule
 
 
 def carried_over(
@@ -29,14 +29,14 @@ def carried_over(
 
 
 def _delayed(mission: Mission, coalitions: Sequence[Coalition]) -> list[Coalition]:
-    ledger = Ledger(mission)
+    schedule = Schedule(mission)
     for coalition in coalitions:
         t = mission.task_index[coalition.task]
         agents = np.array([mission.agent_index[name] for name in coalition.agents], dtype=np.intp)
         joins = np.array([coalition.span(member)[0] for member in coalition.members])
         start, end = coalition.span()
-        lateness = ledger.arrivals(np.array([t]), agents)[0] - joins
-        delay = float(lateness.max(initial=ledger.opens[t] - start))
+        lateness = schedule.arrivals(np.array([t]), agents)[0] - joins
+        delay = float(lateness.max(initial=schedule.opens[t] - start))
         delay = delay if delay > TOLERANCE / 2 else 0.0
         duration = end - start if mission.tasks[t].workload else mission.tasks[t].duration
         end = (
@@ -44,13 +44,17 @@ def _delayed(mission: Mission, coalitions: Sequence[Coalition]) -> list[Coalitio
             if not delay and abs(start + duration - end) < TOLERANCE
             else start + delay + duration
         )
-        if end < np.inf and end <= ledger.latest_ends(t, agents).min(initial=ledger.deadline[t]):
+        if end < np.inf and end <= schedule.latest_ends(t, agents).min(
+            initial=schedule.deadline[t]
+        ):
             members = (
                 member if member.start is None else member._replace(start=member.start + delay)
                 for member in coalition.members
             )
-            ledger.commit(coalition._replace(members=tuple(members), start=start + delay, end=end))
-    return ledger.coalitions
+            schedule.commit(
+                coalition._replace(members=tuple(members), start=start + delay, end=end)
+            )
+    return schedule.coalitions
 
 
 def _pruned(mission: Mission, plan: Plan) -> tuple[Plan, Score]:

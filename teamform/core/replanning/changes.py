@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from teamform.core.mission import TOLERANCE
-from teamform.core.plan import Coalition, Plan
+from teamform.core.model.mission import TOLERANCE
+from teamform.core.model.plan import Coalition, Plan
 from teamform.core.wording import listed, number
 
 Kind = Literal["added", "dropped", "cancelled", "interrupted", "reassigned", "retimed"]

@@ -6,15 +6,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from teamform.core.documents import FieldError, Location
 from teamform.core.fields import Amount, Amounts, List, Map, Name, Names, Section, current
-from teamform.core.mission import TOLERANCE, Mission
-from teamform.core.mission_format import AgentSection, TaskSection
-from teamform.core.names import Vocabulary
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Plan
-from teamform.core.serialising import mission_data
-from teamform.errors import fold
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.formats.mission_schema import AgentSection, TaskSection
+from teamform.core.formats.mission_writer import mission_data
+from teamform.core.model.mission import TOLERANCE, Mission
+from teamform.core.model.names import Vocabulary
+from teamform.core.model.plan import Plan
+from teamform.errors import FieldError, Location, fold
 
 EVENTS_VERSION = 1
 

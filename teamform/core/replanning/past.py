@@ -8,11 +8,19 @@ from functools import cached_property
 from frozendict import frozendict
 
 from teamform.core.checker.agents import Stay, itineraries, travel_time
-from teamform.core.documents import FieldError
-from teamform.core.mission import TOLERANCE, Agent, AgentState, History, Mission, Position, Task
-from teamform.core.parts.network import is_connected
-from teamform.core.plan import Coalition, Plan
+from teamform.core.model.mission import (
+    TOLERANCE,
+    Agent,
+    AgentState,
+    History,
+    Mission,
+    Position,
+    Task,
+)
+from teamform.core.model.plan import Coalition, Plan
 from teamform.core.replanning.events import Events
+from teamform.core.scheduling.network import is_connected
+from teamform.errors import FieldError
 
 
 class Past:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from frozendict import frozendict
 
-from teamform.core.mission import TOLERANCE, Mission, Task
-from teamform.core.plan import Coalition, Plan
+from teamform.core.model.mission import TOLERANCE, Mission, Task
+from teamform.core.model.plan import Coalition, Plan
 
 
 def reopened(

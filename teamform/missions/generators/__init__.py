@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from random import Random
 
-from teamform.core.features import Feature
-from teamform.core.mission import Mission, Objective
-from teamform.core.mission_format import MAX_AGENTS, MAX_TASKS
-from teamform.core.parsing import parse_mission
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.formats.mission_schema import MAX_AGENTS, MAX_TASKS
+from teamform.core.model.features import Feature
+from teamform.core.model.mission import Mission, Objective
 from teamform.errors import InputError, fold, unknown
 from teamform.missions.generators.builder import Builder
 from teamform.missions.generators.recipe import FAMILIES, Recipe, completed

@@ -11,7 +11,7 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
-from teamform.core.features import Feature
+from teamform.core.model.features import Feature
 from teamform.missions.generators.recipe import Recipe
 
 Entry = dict[str, Any]

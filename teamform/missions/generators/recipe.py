@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from teamform.core.features import Feature
-from teamform.core.mission import Objective
+from teamform.core.model.features import Feature
+from teamform.core.model.mission import Objective
 from teamform.errors import InputError
 
 # What a mission cannot use without also using something else. Chains come in order.

@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from teamform.core.documents import FieldError
-from teamform.core.mission import Mission
-from teamform.core.parsing import parse_mission
-from teamform.errors import InputError, fold, unknown
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.mission import Mission
+from teamform.errors import FieldError, InputError, fold, unknown
 from teamform.files import StrPath
 from teamform.missions.importers.mknap import read_mknap
 from teamform.missions.importers.mspsp import read_mspsp

@@ -1,8 +1,6 @@
 """Optimizers, which improve or bound any plan."""
 
-from teamform.core.contract import Optimizer, hookimpl
-from teamform.core.features import Feature
-from teamform.core.options import Option
+from teamform.core.api import Feature, Optimizer, Option, hookimpl
 from teamform.plugins.optimizers.cp_sat import CP_SAT
 
 LNS = Optimizer(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from teamform.core.contract import Algorithm, hookimpl
+from teamform.core.api import Algorithm, hookimpl
 from teamform.plugins.resource_model.descriptors import ALGORITHMS
 
 

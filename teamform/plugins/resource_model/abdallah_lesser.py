@@ -20,10 +20,8 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.mission import Mission
-from teamform.core.parts.ledger import SLACK
-from teamform.core.parts.stock import Stock
+from teamform.core.api import Mission, Outcome, Run
+from teamform.core.parts import SLACK, Inventory
 
 BRANCHING, WIDEST, TALLEST = 4, 32, 32
 LEVELS = 8  # Amounts in a state are quantised to this many levels above zero.
@@ -40,8 +38,8 @@ def solve(
     exploration: float,
     ask_cost: float,
 ) -> Outcome:
-    stock = Stock(run.mission)
-    organisation = _Organisation(run, stock, discount, ask_cost)
+    inventory = Inventory(run.mission)
+    organisation = _Organisation(run, inventory, discount, ask_cost)
     untrained = organisation.play()
     if episodes is None:
         asks = untrained.asks + len(run.mission.tasks) // 4 + len(run.mission.agents) // 4
@@ -58,9 +56,9 @@ def solve(
     if not any(agent.reports_to for agent in run.mission.agents):
         notes.append("No agent has `reports_to`, so they were grouped four to a manager.")
     for t, recruits in final.teams.items():
-        stock.commit(t, sorted(recruits))
+        inventory.commit(t, sorted(recruits))
     details = {"episodes": trained_for, "training_messages": MESSAGES_PER_ASK * training_asks}
-    return Outcome(stock.plan(), MESSAGES_PER_ASK * final.asks, tuple(notes), details)
+    return Outcome(inventory.plan(), MESSAGES_PER_ASK * final.asks, tuple(notes), details)
 
 
 class _Unit:
@@ -126,10 +124,10 @@ class _Episode:
 
 
 class _Organisation:
-    def __init__(self, run: Run, stock: Stock, discount: float, ask_cost: float) -> None:
+    def __init__(self, run: Run, inventory: Inventory, discount: float, ask_cost: float) -> None:
         self.run, self.discount = run, discount
-        self.holdings = (stock.left * (stock.left > SLACK)).tolist()
-        self.needs = stock.needs.tolist()
+        self.holdings = (inventory.left * (inventory.left > SLACK)).tolist()
+        self.needs = inventory.needs.tolist()
         self.limit = run.mission.max_coalition_size or math.inf
         self.root = _tree(run.mission, self.holdings)
         self.top_utility = max((task.utility for task in run.mission.tasks), default=0) or 1.0

@@ -22,14 +22,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.fields import Amount, Section
-from teamform.core.parts.arrays import Floats, Ints
-from teamform.core.parts.extras import read_extra
-from teamform.core.parts.ledger import SLACK
-from teamform.core.parts.stock import covers
-from teamform.core.parts.timeline import Timeline
-from teamform.core.plan import Plan, Unassigned
+from teamform.core.api import Outcome, Plan, Run, Unassigned
+from teamform.core.parts import SLACK, Amount, Floats, Ints, Section, Timeline, covers, read_extra
 
 
 class AgentExtra(Section):
@@ -69,18 +63,18 @@ class _Pass:
                 if not self.run.stop():
                     self._present(t)
         self._regret_refusals(np.inf)
-        return Plan(self.timeline.ledger.plan().coalitions, tuple(self.lost))
+        return Plan(self.timeline.schedule.plan().coalitions, tuple(self.lost))
 
     def _present(self, t: int) -> None:
-        timeline, ledger, task = self.timeline, self.timeline.ledger, self.run.mission.tasks[t]
+        timeline, schedule, task = self.timeline, self.timeline.schedule, self.run.mission.tasks[t]
         need = timeline.needs[t]
-        able = np.flatnonzero(covers(ledger.left, need))
-        is_busy = (ledger.used & ~timeline.idle())[able]  # One yet to start its shift may accept.
+        able = np.flatnonzero(covers(schedule.left, need))
+        is_busy = (schedule.used & ~timeline.idle())[able]  # One yet to start its shift may accept.
         busy, idle = able[is_busy], able[~is_busy]
         idle = idle[np.isfinite(timeline.arrivals(t, idle))]
-        fits = (need / ledger.left[idle].clip(SLACK)).max(axis=1, initial=0.0)
+        fits = (need / schedule.left[idle].clip(SLACK)).max(axis=1, initial=0.0)
         for i in idle[fits + SLACK >= self.thresholds[idle]]:
-            if coalition := timeline.schedule(t, [i], timeline.now):
+            if coalition := timeline.earliest(t, [i], timeline.now):
                 timeline.commit(coalition)
                 self.earning[i] = task.utility
                 self.starts[i] += 1

@@ -1,9 +1,6 @@
 """What the catalogue knows of the resource-model algorithms, without importing their code."""
 
-from teamform.core.contract import Algorithm, Guarantee
-from teamform.core.features import SCHEDULING, Feature
-from teamform.core.mission import Mission
-from teamform.core.options import Option
+from teamform.core.api import SCHEDULING, Algorithm, Feature, Guarantee, Mission, Option
 
 # The taxonomy's commonest values in this family. Each algorithm lists where it differs.
 _USUAL = {

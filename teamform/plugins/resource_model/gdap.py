@@ -20,11 +20,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.parts.arrays import Bools, Ints
-from teamform.core.parts.covering import greedy_cover
-from teamform.core.parts.stock import Stock, covers, draw, pool_of
-from teamform.core.plan import Plan, Unassigned
+from teamform.core.api import Outcome, Plan, Run, Unassigned
+from teamform.core.parts import Bools, Ints, Inventory, covers, draw, greedy_cover, pool_of
 
 
 def solve(run: Run) -> Outcome:
@@ -39,18 +36,18 @@ def solve(run: Run) -> Outcome:
         notes.append("The mission has no links, so every agent is every other's neighbour.")
     if any(task.manager is None for task in mission.tasks):
         notes.append("Tasks that name no manager were dealt out among the agents.")
-    plan = replace(protocol.stock.plan(), unassigned=tuple(protocol.dropped))
+    plan = replace(protocol.inventory.plan(), unassigned=tuple(protocol.dropped))
     return Outcome(plan, protocol.messages, tuple(notes), {"rounds": protocol.rounds})
 
 
 class _Protocol:
     def __init__(self, run: Run) -> None:
         self.run, self.mission = run, run.mission
-        self.stock = Stock(run.mission, shared=run.mission.overlap)
+        self.inventory = Inventory(run.mission, shared=run.mission.overlap)
         self.messages = self.rounds = 0
         self.dropped: list[Unassigned] = []
         tasks, count = self.mission.tasks, len(self.mission.agents)
-        sizes = self.stock.needs.sum(axis=1).tolist()
+        sizes = self.inventory.needs.sum(axis=1).tolist()
         efficiency = [t.utility / x if x else math.inf for t, x in zip(tasks, sizes, strict=True)]
         self.ranked = np.argsort(np.negative(efficiency), kind="stable")
         self.managers = np.array([self._manager(t) for t in self.ranked.tolist()], dtype=np.intp)
@@ -85,8 +82,8 @@ class _Protocol:
         offerers = offerers[answers[offerers].argsort(kind="stable")]
         firsts = np.flatnonzero(np.diff(answers[offerers], prepend=-1))
         ranks, counts = answers[offerers[firsts]], np.diff(firsts, append=len(offerers))
-        offered = np.add.reduceat(self.stock.left[offerers], firsts)
-        enough = covers(offered, self.stock.needs[self.ranked[ranks]])
+        offered = np.add.reduceat(self.inventory.left[offerers], firsts)
+        enough = covers(offered, self.inventory.needs[self.ranked[ranks]])
         unanimous = counts > self.degrees[self.managers[ranks]]
 
         self.rounds += 1
@@ -103,25 +100,25 @@ class _Protocol:
 
     def _allocate(self, t: int, manager: int, offering: Bools) -> bool:
         """Form the task's coalition from the offers, if the mission's rules allow one."""
-        stock, need = self.stock, self.stock.needs[t]
+        inventory, need = self.inventory, self.inventory.needs[t]
         pool = pool_of(self.run, t)
-        pool = pool[stock.free[pool]]
+        pool = pool[inventory.free[pool]]
         # Only a manager that the mission names connects the members without being one of them.
         joins = self.mission.networked and self.mission.tasks[t].manager is None
         offers = pool[offering[pool]]
-        if not covers(stock.left[offers].sum(axis=0), need) or (joins and manager not in pool):
+        if not covers(inventory.left[offers].sum(axis=0), need) or (joins and manager not in pool):
             return False
 
         def members(givers: Ints) -> list[int]:
             return [*givers.tolist(), *([manager] if joins and manager not in givers else [])]
 
-        chosen = members(offers[draw(stock.left[offers], need).any(axis=1)])
+        chosen = members(offers[draw(inventory.left[offers], need).any(axis=1)])
         limit = self.mission.max_coalition_size or math.inf
-        if len(chosen) > limit and (fewer := greedy_cover(stock.left[offers], need)):
+        if len(chosen) > limit and (fewer := greedy_cover(inventory.left[offers], need)):
             chosen = members(offers[fewer])
         if len(chosen) <= limit:
-            stock.commit(t, chosen)
-        return t in stock.coalitions
+            inventory.commit(t, chosen)
+        return t in inventory.coalitions
 
     def _move_on(self, manager: int) -> None:
         agenda = self.agendas[manager]

@@ -24,15 +24,21 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.fields import Amount, Amounts, Section
-from teamform.core.mission import Mission, Task
-from teamform.core.parts.arrays import Bools, Floats, Ints, matrix
-from teamform.core.parts.extras import read_extra, respelled
-from teamform.core.parts.ledger import SLACK
-from teamform.core.parts.stock import covers
-from teamform.core.parts.timeline import Timeline
-from teamform.core.plan import Coalition, Plan, Unassigned
+from teamform.core.api import Coalition, Mission, Outcome, Plan, Run, Task, Unassigned
+from teamform.core.parts import (
+    SLACK,
+    Amount,
+    Amounts,
+    Bools,
+    Floats,
+    Ints,
+    Section,
+    Timeline,
+    covers,
+    matrix,
+    read_extra,
+    respelled,
+)
 from teamform.errors import InputError
 
 
@@ -53,7 +59,7 @@ def solve(run: Run, *, renewal_period: float, contract_length: float) -> Outcome
         for t in arrived:
             if not run.stop():
                 auctioneer.receive(t)
-    plan = Plan(auctioneer.ledger.plan().coalitions, tuple(auctioneer.unsellable))
+    plan = Plan(auctioneer.schedule.plan().coalitions, tuple(auctioneer.unsellable))
     return Outcome(plan, auctioneer.messages, details={"lapses": auctioneer.lapses})
 
 
@@ -78,7 +84,7 @@ class _Auctioneer:
     def __init__(self, run: Run, period: float, length: float) -> None:
         self.run, self.mission, self.period, self.length = run, run.mission, period, length
         self.timeline = Timeline(run)
-        self.ledger = self.timeline.ledger
+        self.schedule = self.timeline.schedule
         tasks = zip(run.mission.tasks, self.timeline.needs, strict=True)
         self.roles = [_roles(run.mission, task, need) for task, need in tasks]
         # A robot that lacks this much can take none of the task's roles.
@@ -93,7 +99,7 @@ class _Auctioneer:
         self.unsellable: list[Unassigned] = []
 
     def receive(self, t: int) -> None:
-        roles, left = self.roles[t], self.ledger.left
+        roles, left = self.roles[t], self.schedule.left
         fits = len(roles) <= (self.mission.max_coalition_size or len(roles))
         if not (fits and all(covers(left, role).any() for role in roles)):
             reason = "no one robot covers it" if len(roles) == 1 else "its roles cannot be filled"
@@ -108,16 +114,16 @@ class _Auctioneer:
         if not len(freed) or not self.unsold:
             return
         unsold = self.timeline.unexpired(np.array(self.unsold))
-        hopeful = covers(self.ledger.left[freed].max(axis=0), self.least[unsold])
+        hopeful = covers(self.schedule.left[freed].max(axis=0), self.least[unsold])
         if len(freed) <= 8 and hopeful.any():
-            reach = np.isfinite(self.ledger.arrivals(unsold[hopeful], freed))
-            able = covers(self.ledger.left[freed], self.least[unsold[hopeful], None])
+            reach = np.isfinite(self.schedule.arrivals(unsold[hopeful], freed))
+            able = covers(self.schedule.left[freed], self.least[unsold[hopeful], None])
             hopeful[hopeful] = (reach & able).any(axis=1)
         held, sold = np.zeros(len(unsold), dtype=bool), np.zeros(len(unsold), dtype=bool)
         for k in np.flatnonzero(hopeful):
             if not len(freed := freed[self._idle()[freed]]) or self.run.stop():
                 break
-            if covers(self.ledger.left[freed], self.least[unsold[k]]).any():
+            if covers(self.schedule.left[freed], self.least[unsold[k]]).any():
                 held[k], sold[k] = True, self._auction(int(unsold[k]))
         self.messages += int(self.subscribers[unsold[~held]].sum())
         self.unsold = unsold[~sold].tolist()
@@ -129,7 +135,7 @@ class _Auctioneer:
         """Announce each role, take the bids and close. Say whether the task was awarded."""
         timeline, idle, winners = self.timeline, self._idle(), []
         for role in self.roles[t]:
-            subscribed = covers(self.ledger.left, role) & (timeline.now < self.fails)
+            subscribed = covers(self.schedule.left, role) & (timeline.now < self.fails)
             self.subscribers[t] = np.count_nonzero(subscribed)
             bidders = np.flatnonzero(subscribed & idle)
             bidders = bidders[np.isfinite(timeline.arrivals(t, bidders))]
@@ -139,8 +145,8 @@ class _Auctioneer:
             winners.append(int(bidders[timeline.distances(t, bidders).argmin()]))
             idle[winners[-1]] = False
         if t in self.lapsed:  # Nobody could have set out for it sooner.
-            self.ledger.free_at[winners] = timeline.now
-        if coalition := timeline.schedule(t, winners, timeline.now, self.roles[t]):
+            self.schedule.free_at[winners] = timeline.now
+        if coalition := timeline.earliest(t, winners, timeline.now, self.roles[t]):
             self._monitor(t, np.array(winners), coalition)
         return coalition is not None
 
@@ -160,7 +166,7 @@ class _Auctioneer:
         task, agents = coalition.task, self.mission.agents
         self.lapses += [{"task": task, "agent": agents[i].id, "time": lapse} for i in failed]
         self.lapsed.add(t)
-        self.ledger.free_at[robots] = lapse
+        self.schedule.free_at[robots] = lapse
         self.timeline.wake(lapse, t)
 
     def _renewals(self, span: float) -> int:

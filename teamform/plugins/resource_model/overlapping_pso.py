@@ -26,14 +26,24 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.fields import Amount, Amounts, Section
-from teamform.core.parts.arrays import Bools, Floats, Ints, matrix
-from teamform.core.parts.covering import greedy_cover
-from teamform.core.parts.extras import read_extra, respelled
-from teamform.core.parts.ledger import SLACK
-from teamform.core.parts.stock import Stock, covers, draw, pool_of
-from teamform.core.plan import Plan
+from teamform.core.api import Outcome, Plan, Run
+from teamform.core.parts import (
+    SLACK,
+    Amount,
+    Amounts,
+    Bools,
+    Floats,
+    Ints,
+    Inventory,
+    Section,
+    covers,
+    draw,
+    greedy_cover,
+    matrix,
+    pool_of,
+    read_extra,
+    respelled,
+)
 
 NAME = "overlapping-pso"
 PARTICLES, GENERATIONS, STALL = 30, 500, 50
@@ -94,9 +104,9 @@ def solve(
 
     for t, team in best_teams:
         if len(team):
-            repair.stock.commit(t, team.tolist())
+            repair.inventory.commit(t, team.tolist())
     details = {"particles": particles, "generations": generation, "fitness": float(best_fitness)}
-    return Outcome(repair.stock.plan(), details=details)
+    return Outcome(repair.inventory.plan(), details=details)
 
 
 def _move(velocity: NDArray[np.float32], limit: float, rng: np.random.Generator) -> Bools:
@@ -123,9 +133,9 @@ class _Repair:
 
     def __init__(self, run: Run) -> None:
         mission = run.mission
-        self.run, self.stock, self.work = run, Stock(mission, shared=mission.overlap), 0
-        self.holdings = np.pad(self.stock.left, ((0, 1), (0, 0)))
-        self.costs = np.append(self.stock.costs, 0.0)
+        self.run, self.inventory, self.work = run, Inventory(mission, shared=mission.overlap), 0
+        self.holdings = np.pad(self.inventory.left, ((0, 1), (0, 0)))
+        self.costs = np.append(self.inventory.costs, 0.0)
         self.limit = mission.max_coalition_size or len(mission.agents)
         self.candidates = self._candidates()
 
@@ -134,7 +144,9 @@ class _Repair:
         whole = run.arrivals is None
         prices = respelled(extra.prices, "needed resource", mission.resources, mission, whole)
         utilities = np.array([task.utility for task in mission.tasks])
-        self.values: Floats = utilities - self.stock.needs @ matrix([prices], mission.resources)[0]
+        self.values: Floats = (
+            utilities - self.inventory.needs @ matrix([prices], mission.resources)[0]
+        )
         self.pair_cost = extra.pair_cost
         self.pair_costs: dict[int, dict[int, float]] = {}
         for i, agent in enumerate(mission.agents):
@@ -144,19 +156,19 @@ class _Repair:
 
     def _candidates(self) -> Ints:
         """The agent behind each bit, as [task, bit]."""
-        tasks, count = len(self.stock.needs), len(self.stock.left)
+        tasks, count = len(self.inventory.needs), len(self.inventory.left)
         width = min(count, max(16, MOST_BITS // (2 * tasks)))
         candidates = np.full((tasks, width), count)
         for t in range(tasks):
             if len(pool := pool_of(self.run, t)) > width:
-                pool = pool[self.stock.left[pool] @ self.stock.needs[t] > 0]
+                pool = pool[self.inventory.left[pool] @ self.inventory.needs[t] > 0]
                 pool = self.run.rng.choice(pool, min(width, len(pool)), replace=False)
             candidates[t, : len(pool)] = pool
         return candidates
 
     def apply(self, bits: Bools, seeded: bool) -> tuple[Floats, list[_Step]]:
         """Make each particle a plan, in place. Return their fitnesses, and what was drawn."""
-        rng, needs, (count, tasks, _) = self.run.rng, self.stock.needs, bits.shape
+        rng, needs, (count, tasks, _) = self.run.rng, self.inventory.needs, bits.shape
         orders = rng.permuted(np.tile(np.arange(tasks), (count, 1)), axis=1)
         if seeded:
             sizes = needs @ (1 / self.holdings.sum(axis=0).clip(SLACK))
@@ -183,7 +195,7 @@ class _Repair:
             served = covers(np.einsum("par->pr", gives), needs[t] * (1 - 1e-15)) & (value > 0)
             row, place = np.nonzero(members & served[:, None])
             particle, agent = active[row], agents[row, place]
-            taken = (gives if self.stock.shared else held)[row, place]
+            taken = (gives if self.inventory.shared else held)[row, place]
             left[particle, agent] -= taken
             np.subtract.at(totals, particle, taken)
             bits[particle, t[row], columns[row, place]] = True

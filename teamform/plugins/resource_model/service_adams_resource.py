@@ -15,12 +15,11 @@ Without a stated k, no task is left out for its size.
 
 import numpy as np
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.parts.greedy import Greedy, negotiation_messages
-from teamform.core.parts.stock import Stock
+from teamform.core.api import Outcome, Run
+from teamform.core.parts import Greedy, Inventory, negotiation_messages
 
 
 def solve(run: Run, *, k: int | None, search_nodes: int | None) -> Outcome:
-    greedy = Greedy(run, Stock(run.mission), lambda sizes: np.ones(len(sizes)), k, search_nodes)
-    greedy.allocate(greedy.stock, range(len(run.mission.tasks)))
+    greedy = Greedy(run, Inventory(run.mission), lambda sizes: np.ones(len(sizes)), k, search_nodes)
+    greedy.allocate(greedy.inventory, range(len(run.mission.tasks)))
     return greedy.outcome(negotiation_messages(len(run.mission.agents)))

@@ -18,12 +18,20 @@ that remain are taken one at a time.
 
 import math
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.features import Feature
-from teamform.core.parts.greedy import SMALL, Greedy, LazyQueue, Rank, negotiation_messages
-from teamform.core.parts.stock import Stock, covers
+from teamform.core.api import Feature, Outcome, Run
+from teamform.core.parts import (
+    SMALL,
+    Greedy,
+    Inventory,
+    LazyQueue,
+    Rank,
+    covers,
+    negotiation_messages,
+)
 
-Bundle = tuple[Stock, int]  # The stock with it committed, and how many coalitions came before.
+Bundle = tuple[
+    Inventory, int
+]  # The inventory with it committed, and how many coalitions came before.
 
 
 def solve(
@@ -34,15 +42,15 @@ def solve(
         variant = "precedence" if Feature.PREREQUISITES in mission.features else "overlapping"
     elif variant == "overlapping" and not mission.overlap:
         notes.append("The mission does not allow overlap, so coalitions are disjoint.")
-    stock = Stock(mission, shared=mission.overlap and variant != "disjoint")
-    greedy = Greedy(run, stock, lambda sizes: sizes.astype(float), k, search_nodes)
+    inventory = Inventory(mission, shared=mission.overlap and variant != "disjoint")
+    greedy = Greedy(run, inventory, lambda sizes: sizes.astype(float), k, search_nodes)
     greedy.minimal = not pad
     finished = variant == "precedence" and _Bundles(greedy).commit_all()
     if not finished:
         if variant == "precedence":
             notes.append("Bundles took too many searches: the last tasks were taken one at a time.")
-        open_tasks = set(range(len(mission.tasks))) - greedy.stock.coalitions.keys()
-        greedy.allocate(greedy.stock, open_tasks)
+        open_tasks = set(range(len(mission.tasks))) - greedy.inventory.coalitions.keys()
+        greedy.allocate(greedy.inventory, open_tasks)
     return greedy.outcome(negotiation_messages(len(mission.agents)), tuple(notes))
 
 
@@ -65,35 +73,35 @@ class _Bundles:
             queue.push(t, bounds[t])
         for _, bundle in queue:
             greedy.announce()
-            greedy.stock = bundle[0]
+            greedy.inventory = bundle[0]
             # A bundle gains when another pays for an ancestor that runs at a loss.
             for t in list(queue.waiting) if len(queue.waiting) <= SMALL else ():
                 queue.push(t, bounds[t])
         return greedy.searches <= self.allowance
 
     def _is_current(self, bundle: Bundle) -> bool:
-        return bundle[1] == len(self.greedy.stock.coalitions)
+        return bundle[1] == len(self.greedy.inventory.coalitions)
 
     def _try(self, last: int) -> tuple[Rank, Bundle] | None:
         """Place a task's bundle on scratch holdings, letting its tasks run at a loss."""
-        stock = self.greedy.stock
-        if last in stock.coalitions or self.greedy.searches > self.allowance:
+        inventory = self.greedy.inventory
+        if last in inventory.coalitions or self.greedy.searches > self.allowance:
             return None
         tasks = self._with_open_ancestors(last)
         self.allowance -= len(tasks) / 500  # Long chains cost time even where they need no search.
-        if not covers(stock.left.sum(axis=0), stock.needs[tasks].sum(axis=0)):
+        if not covers(inventory.left.sum(axis=0), inventory.needs[tasks].sum(axis=0)):
             return None
-        scratch = stock.scratch()
+        scratch = inventory.scratch()
         self.greedy.allocate(scratch, tasks, floor=-math.inf)
         if last not in scratch.coalitions:
             return None
         members = [name for t in tasks for name in scratch.coalitions[t].agents]
         value = sum(self.mission.tasks[t].utility for t in tasks)
         value -= sum(self.mission.agent(name).cost for name in members)
-        return ((-value, 0), (scratch, len(stock.coalitions))) if value > 0 else None
+        return ((-value, 0), (scratch, len(inventory.coalitions))) if value > 0 else None
 
     def _with_open_ancestors(self, last: int) -> list[int]:
-        tasks, seen, done = [last], {last}, self.greedy.stock.coalitions
+        tasks, seen, done = [last], {last}, self.greedy.inventory.coalitions
         for t in tasks:
             found = [p for p in self.mission.prerequisites[t] if p not in seen and p not in done]
             seen.update(found)

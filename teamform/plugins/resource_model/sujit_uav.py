@@ -24,14 +24,24 @@ import math
 
 import numpy as np
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.fields import Number, Positive, Section
-from teamform.core.parts.arrays import NOWHERE, Bools, Floats, Ints
-from teamform.core.parts.covering import CoverSearch, greedy_cover, without_spares
-from teamform.core.parts.extras import read_extra
-from teamform.core.parts.ledger import SLACK, Ledger
-from teamform.core.parts.stock import covers
-from teamform.core.parts.timeline import Timeline
+from teamform.core.api import Outcome, Run
+from teamform.core.parts import (
+    NOWHERE,
+    SLACK,
+    Bools,
+    CoverSearch,
+    Floats,
+    Ints,
+    Number,
+    Positive,
+    Schedule,
+    Section,
+    Timeline,
+    covers,
+    greedy_cover,
+    read_extra,
+    without_spares,
+)
 
 MOST_EXACT = 20
 SEARCH_NODES = 20_000  # Shared among the targets, as are the retries.
@@ -50,15 +60,15 @@ def solve(run: Run, *, trim: str) -> Outcome:
         waiting = fleet.timeline.unexpired(np.append(waiting, np.array(arrived, dtype=np.intp)))
         fleet.serve(waiting)
     details = {"turn_radii": fleet.flight.flown} if fleet.flight.flown else {}
-    return Outcome(fleet.ledger.plan(), fleet.messages, tuple(fleet.notes), details)
+    return Outcome(fleet.schedule.plan(), fleet.messages, tuple(fleet.notes), details)
 
 
 class _Fleet:
     def __init__(self, run: Run, exact: bool) -> None:
         self.run, self.exact = run, exact
         self.timeline = Timeline(run)
-        self.ledger = self.timeline.ledger
-        self.flight = _Flight(self.ledger)
+        self.schedule = self.timeline.schedule
+        self.flight = _Flight(self.schedule)
         self.messages = 0
         self.notes: dict[str, None] = {}
         targets = len(run.mission.tasks)
@@ -69,7 +79,7 @@ class _Fleet:
         """Negotiate for each target in turn, while any vehicle is idle."""
         timeline = self.timeline
         while len(targets) and len(idle := np.flatnonzero(timeline.idle())) and not self.run.stop():
-            held = self.ledger.left[idle]
+            held = self.schedule.left[idle]
             hopeful = covers(held.sum(axis=0), timeline.needs[targets])
             hopeful &= timeline.ending | (self.retries[targets] > 0)
             first = int(hopeful.argmax()) if hopeful.any() else len(targets)
@@ -83,7 +93,7 @@ class _Fleet:
 
     def _count_messages(self, relevant: Ints) -> None:
         """A request to every other vehicle, and a reply and a verdict for each that responds."""
-        self.messages += int((len(self.ledger.used) - 1 + 2 * (relevant - 1)).sum())
+        self.messages += int((len(self.schedule.used) - 1 + 2 * (relevant - 1)).sum())
 
     def _negotiate(self, t: int, vehicles: Ints) -> None:
         timeline, need = self.timeline, self.timeline.needs[t]
@@ -92,11 +102,11 @@ class _Fleet:
         if not len(vehicles):
             return
         team = [int(timeline.distances(t, vehicles).argmin())]
-        if not covers(self.ledger.left[vehicles[team[0]]], need):
+        if not covers(self.schedule.left[vehicles[team[0]]], need):
             self._count_messages(np.array([len(vehicles)]))
-            team = self._choose(self.ledger.left[vehicles], need, etas)
+            team = self._choose(self.schedule.left[vehicles], need, etas)
         start = max(timeline.now, etas[team].max(initial=0.0))
-        if team and (coalition := timeline.schedule(t, vehicles[team].tolist(), start)):
+        if team and (coalition := timeline.earliest(t, vehicles[team].tolist(), start)):
             self.flight.fly(t, vehicles[team], start)
             timeline.commit(coalition)
 
@@ -133,49 +143,49 @@ class _Fleet:
 class _Flight:
     """The vehicles that have a least turn radius, and where they point."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
-        extras = [read_extra(AgentExtra, "sujit-uav", agent) for agent in ledger.mission.agents]
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        extras = [read_extra(AgentExtra, "sujit-uav", agent) for agent in schedule.mission.agents]
         self.radii = np.array([extra.turn_radius if extra else 0.0 for extra in extras])
         self.headings = np.radians([extra.heading if extra else 0.0 for extra in extras])
         self.flown: dict[str, dict[str, float]] = {}
-        self._matters = ledger.mission.timed and self.radii.any()
+        self._matters = schedule.mission.timed and self.radii.any()
 
     def arrivals(self, t: int, vehicles: Ints, straight: Floats) -> Floats:
         """The `straight` arrival times, put back by the tightest turns."""
         if not self._matters or not (turns := self._turns(t, vehicles)).any():
             return straight
-        ledger, turning, etas = self.ledger, vehicles[turns], straight.copy()
+        schedule, turning, etas = self.schedule, vehicles[turns], straight.copy()
         length = _path(*self._bearings(t, turning), self.radii[turning])[0]
-        flown = ledger.free_at[turning] + length / ledger.sites.speed[turning]
+        flown = schedule.free_at[turning] + length / schedule.sites.speed[turning]
         etas[turns] = np.maximum(straight[turns], flown)
-        late = etas + ledger.duration[t] > ledger.latest_ends(t, vehicles) + SLACK
+        late = etas + schedule.duration[t] > schedule.latest_ends(t, vehicles) + SLACK
         return np.where(late, np.inf, etas)
 
     def fly(self, t: int, vehicles: Ints, arrival: float) -> None:
         """Widen each turn until it ends at `arrival`, and point the vehicles along their paths."""
         if not self._matters or not len(turning := vehicles[self._turns(t, vehicles)]):
             return
-        ledger, (ahead, left) = self.ledger, self._bearings(t, turning)
-        length = (arrival - ledger.free_at[turning]) * ledger.sites.speed[turning]
+        schedule, (ahead, left) = self.schedule, self._bearings(t, turning)
+        length = (arrival - schedule.free_at[turning]) * schedule.sites.speed[turning]
         low, high = self.radii[turning], np.maximum(self.radii[turning], length)
         for _ in range(40):
             middle = (low + high) / 2
             short = _path(ahead, left, middle)[0] < length
             low, high = np.where(short, middle, low), np.where(short, high, middle)
         self.headings[turning] -= np.where(left >= 0, 1, -1) * _path(ahead, left, low)[1]
-        names = [ledger.mission.agents[i].id for i in turning]
-        self.flown[ledger.mission.tasks[t].id] = dict(zip(names, low.tolist(), strict=True))
+        names = [schedule.mission.agents[i].id for i in turning]
+        self.flown[schedule.mission.tasks[t].id] = dict(zip(names, low.tolist(), strict=True))
 
     def _turns(self, t: int, vehicles: Ints) -> Bools:
-        sites, target = self.ledger.site[vehicles], self.ledger.sites.task_start[t]
+        sites, target = self.schedule.site[vehicles], self.schedule.sites.task_start[t]
         moves = (sites != NOWHERE) & (target != NOWHERE) & (sites != target)
         return moves & (self.radii[vehicles] > 0)
 
     def _bearings(self, t: int, vehicles: Ints) -> tuple[Floats, Floats]:
         """How far the target is ahead of each vehicle, and to its left."""
-        sites = self.ledger.sites
-        x, y, _ = (sites.points[sites.task_start[t]] - sites.points[self.ledger.site[vehicles]]).T
+        sites = self.schedule.sites
+        x, y, _ = (sites.points[sites.task_start[t]] - sites.points[self.schedule.site[vehicles]]).T
         offset = (x + 1j * y) * np.exp(-1j * self.headings[vehicles])
         return offset.real, offset.imag
 

@@ -23,10 +23,17 @@ from itertools import islice
 
 import numpy as np
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.parts.arrays import Bools, Floats, Ints
-from teamform.core.parts.covering import greedy_cover, usual_size
-from teamform.core.parts.stock import Stock, covers, pool_of
+from teamform.core.api import Outcome, Run
+from teamform.core.parts import (
+    Bools,
+    Floats,
+    Ints,
+    Inventory,
+    covers,
+    greedy_cover,
+    pool_of,
+    usual_size,
+)
 
 Clique = tuple[int, ...]
 USUAL_SIZE, LARGEST_SIZE = 5, 32
@@ -35,12 +42,12 @@ SAMPLE = 5_000  # A clique is grown from at most this many agents.
 
 
 def solve(run: Run, *, k: int | None, candidates: int | None) -> Outcome:
-    mission, stock = run.mission, Stock(run.mission)
+    mission, inventory = run.mission, Inventory(run.mission)
     count = len(mission.agents)
     limit = min(filter(None, (k, mission.max_coalition_size)), default=None)
-    k = min(LARGEST_SIZE, limit or max(USUAL_SIZE, usual_size(stock.left, stock.needs)))
+    k = min(LARGEST_SIZE, limit or max(USUAL_SIZE, usual_size(inventory.left, inventory.needs)))
     candidates = candidates or max(k, int(CLIQUES * run.effort) // max(count, 40))
-    network = _Network(run, stock)
+    network = _Network(run, inventory)
     cliques, crowded = network.cliques(k, candidates)
     if crowded:
         cliques.update(network.grown_cliques(k))
@@ -54,7 +61,7 @@ def solve(run: Run, *, k: int | None, candidates: int | None) -> Outcome:
     if crowded:
         notes.append("Some agents are in too many cliques, and listed only part of them.")
     details = {"k": k, "rounds": max(decided, default=0), "idle_groups": idle}
-    return Outcome(stock.plan(), network.messages(np.array(decided)), tuple(notes), details)
+    return Outcome(inventory.plan(), network.messages(np.array(decided)), tuple(notes), details)
 
 
 def _agree(ranked: Sequence[Clique], count: int) -> tuple[list[Clique], list[int]]:
@@ -78,13 +85,13 @@ def _agree(ranked: Sequence[Clique], count: int) -> tuple[list[Clique], list[int
 
 
 class _Network:
-    def __init__(self, run: Run, stock: Stock) -> None:
-        self.run, self.mission, self.stock = run, run.mission, stock
+    def __init__(self, run: Run, inventory: Inventory) -> None:
+        self.run, self.mission, self.inventory = run, run.mission, inventory
         self.count = len(run.mission.agents)
         self.links = [set(others) for others in run.mission.neighbours if run.mission.networked]
         utilities = [-task.utility for task in run.mission.tasks]
         order = np.argsort(utilities, kind="stable")
-        self.tasks = order[covers(stock.left.sum(axis=0), stock.needs[order])].tolist()
+        self.tasks = order[covers(inventory.left.sum(axis=0), inventory.needs[order])].tolist()
 
     def cliques(self, k: int, most: int) -> tuple[set[Clique], bool]:
         """Each clique, listed by its first member, and whether any agent had more than `most`."""
@@ -119,7 +126,7 @@ class _Network:
 
     def grown_cliques(self, k: int) -> Iterator[Clique]:
         """Disjoint cliques that cover tasks, the most valuable task first."""
-        left, unused = self.stock.left, np.ones(self.count, dtype=bool)
+        left, unused = self.inventory.left, np.ones(self.count, dtype=bool)
         for t in self.tasks:
             if self.run.stop():
                 return
@@ -127,7 +134,7 @@ class _Network:
             pool = pool[unused[pool]]
             pool = pool[:: len(pool) // SAMPLE + 1]
             compatible = partial(self._linked, pool) if self.links else None
-            cover = greedy_cover(left[pool], self.stock.needs[t], compatible)
+            cover = greedy_cover(left[pool], self.inventory.needs[t], compatible)
             if cover and len(cover) <= k:
                 unused[pool[cover]] = False
                 yield tuple(sorted(pool[cover].tolist()))
@@ -161,23 +168,23 @@ class _Network:
         everyone = np.arange(len(groups))
         for t in self.tasks:
             if len(able := self._able(t, members, pooled, everyone)):
-                self.stock.commit(t, groups[able[0]])
+                self.inventory.commit(t, groups[able[0]])
                 pooled[:, able[0]] = -np.inf
             if self.run.stop():
                 break
-        return len(groups) - len(self.stock.coalitions)
+        return len(groups) - len(self.inventory.coalitions)
 
     def _table(self, cliques: list[Clique]) -> tuple[Ints, Floats]:
         """Their members, padded with the agent count, and holdings as [resource, clique]."""
         sizes = np.array([len(clique) for clique in cliques], dtype=np.intp)
         members = np.full((len(cliques), sizes.max(initial=0)), self.count)
         members[np.arange(members.shape[1]) < sizes[:, None]] = [i for c in cliques for i in c]
-        held = np.pad(self.stock.left, ((0, 1), (0, 0)))
+        held = np.pad(self.inventory.left, ((0, 1), (0, 0)))
         return members, np.ascontiguousarray(held[members].sum(axis=1).T)
 
     def _able(self, t: int, members: Ints, pooled: Floats, rows: Ints) -> Ints:
         """Which of the cliques in `rows`, whose holdings are `pooled`, may serve the task."""
-        able = np.flatnonzero(covers(pooled.T, self.stock.needs[t]))
+        able = np.flatnonzero(covers(pooled.T, self.inventory.needs[t]))
         if len(able) and len(pool := pool_of(self.run, t)) < self.count:
             allowed = np.zeros(self.count + 1, dtype=bool)
             allowed[pool] = allowed[-1] = True

@@ -19,12 +19,8 @@ from itertools import islice, product
 
 import numpy as np
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.mission import Task
-from teamform.core.parts.arrays import Floats, Ints
-from teamform.core.parts.covering import DEEPEST
-from teamform.core.parts.greedy import Greedy, Pair
-from teamform.core.parts.stock import Stock, covers
+from teamform.core.api import Outcome, Run, Task
+from teamform.core.parts import DEEPEST, Floats, Greedy, Ints, Inventory, Pair, covers
 
 MOST_ROLES = 64  # The ways tried for one robot to keep a task's resources apart.
 
@@ -39,7 +35,7 @@ def solve(
     size_rate: float,
 ) -> Outcome:
     greedy = _Balanced(run, k, search_nodes, (balance_weight, size_rate) if use_ftc else None)
-    greedy.allocate(greedy.stock, range(len(run.mission.tasks)))
+    greedy.allocate(greedy.inventory, range(len(run.mission.tasks)))
     return greedy.outcome()
 
 
@@ -48,8 +44,10 @@ class _Balanced(Greedy):
         self, run: Run, k: int | None, nodes: int | None, ftc: tuple[float, float] | None
     ) -> None:
         self.ftc = ftc
-        stock = Stock(run.mission)
-        super().__init__(run, stock, lambda sizes: sizes * self._tolerance(1.0, sizes), k, nodes)
+        inventory = Inventory(run.mission)
+        super().__init__(
+            run, inventory, lambda sizes: sizes * self._tolerance(1.0, sizes), k, nodes
+        )
 
     def _tolerance(self, balance: Floats | float, size: Ints | int) -> Floats:
         if self.ftc is None:
@@ -57,10 +55,12 @@ class _Balanced(Greedy):
         weight, rate = self.ftc
         return weight * balance - (1 - weight) * np.expm1(-rate * size)
 
-    def search(self, stock: Stock, t: int, agents: Ints, floor: float) -> Pair | None:
-        task, wanted = self.mission.tasks[t], np.flatnonzero(stock.needs[t])
+    def search(self, inventory: Inventory, t: int, agents: Ints, floor: float) -> Pair | None:
+        task, wanted = self.mission.tasks[t], np.flatnonzero(inventory.needs[t])
         names = [self.mission.resources[k] for k in wanted]
-        placement = _Placement(task, names, stock.left[agents][:, wanted], stock.needs[t, wanted])
+        placement = _Placement(
+            task, names, inventory.left[agents][:, wanted], inventory.needs[t, wanted]
+        )
         owners = agents[placement.owners]
 
         def discount(teams: Ints) -> Floats:
@@ -81,12 +81,12 @@ class _Balanced(Greedy):
         members = owners[found[1]]
         # A member may be spare once the others take different roles.
         for spare in members if task.apart and 2 < len(members) <= DEEPEST else ():
-            if smaller := self.search(stock, t, members[members != spare], floor):
+            if smaller := self.search(inventory, t, members[members != spare], floor):
                 return smaller
-        gives = np.zeros((len(members), stock.needs.shape[1]))
-        amounts = placement.fractions(np.array([found[1]]))[0] * stock.needs[t, wanted]
+        gives = np.zeros((len(members), inventory.needs.shape[1]))
+        amounts = placement.fractions(np.array([found[1]]))[0] * inventory.needs[t, wanted]
         gives[:, wanted] = np.minimum(amounts, placement.held[found[1], : len(wanted)])
-        return Pair(found[0], members.tolist(), stock.left[members], gives)
+        return Pair(found[0], members.tolist(), inventory.left[members], gives)
 
 
 class _Placement:

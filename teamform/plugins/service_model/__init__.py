@@ -1,6 +1,6 @@
 """Algorithms for agents that fill service slots."""
 
-from teamform.core.contract import Algorithm, hookimpl
+from teamform.core.api import Algorithm, hookimpl
 from teamform.plugins.service_model.descriptors import ALGORITHMS
 
 

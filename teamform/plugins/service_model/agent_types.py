@@ -15,8 +15,8 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.parts.staffing import Roster, central_messages
+from teamform.core.api import Outcome, Run
+from teamform.core.parts import Allocation, central_messages
 from teamform.plugins.service_model.count_tables import Counts, Groups, best_cell
 from teamform.plugins.service_model.limits import fits_table
 
@@ -27,10 +27,10 @@ Types = list[tuple[frozenset[str], list[int]]]
 
 
 def solve(run: Run, *, max_cells: int) -> Outcome:
-    roster = Roster(run)
-    types, notes = _types(roster, [None] * len(roster.offers)), []
+    allocation = Allocation(run)
+    types, notes = _types(allocation, [None] * len(allocation.offers)), []
     if run.arrivals is not None and not (welcome := np.isfinite(run.arrivals)).all():
-        finer = _types(roster, [column.tobytes() for column in welcome.T])
+        finer = _types(allocation, [column.tobytes() for column in welcome.T])
         sizes = [(services, len(agents)) for services, agents in finer]
         if fits_table(run.mission, sizes, max(FEWEST_CELLS, max_cells * run.effort)):
             types = finer
@@ -39,28 +39,28 @@ def solve(run: Run, *, max_cells: int) -> Outcome:
     if types:
         demand = run.mission.demand
         useful = (min(len(agents), sum(demand[s] for s in services)) for services, agents in types)
-        groups = Groups(roster, [agents for _, agents in types], tuple(useful))
-        groups.hire(_best_shares(groups))
-    plan = roster.plan()
+        groups = Groups(allocation, [agents for _, agents in types], tuple(useful))
+        groups.assign(_best_shares(groups))
+    plan = allocation.plan()
     return Outcome(plan, central_messages(run.mission, plan), tuple(notes), {"types": len(types)})
 
 
-def _types(roster: Roster, marks: Sequence[Hashable]) -> Types:
+def _types(allocation: Allocation, marks: Sequence[Hashable]) -> Types:
     """The useful agents, cheapest first, grouped by their services and their marks."""
-    needed = frozenset(roster.mission.services)
+    needed = frozenset(allocation.mission.services)
     types = defaultdict(list)
-    for agent in sorted(range(len(marks)), key=roster.costs.__getitem__):
-        if services := needed.intersection(roster.offers[agent]):
+    for agent in sorted(range(len(marks)), key=allocation.costs.__getitem__):
+        if services := needed.intersection(allocation.offers[agent]):
             types[services, marks[agent]].append(agent)
     return [(services, agents) for (services, _), agents in types.items()]
 
 
 def _best_shares(groups: Groups) -> dict[int, Counts]:
-    roster, table, layers = groups.roster, np.zeros(groups.shape), []
-    for t, task in enumerate(roster.mission.tasks):
-        if roster.run.stop():
+    allocation, table, layers = groups.allocation, np.zeros(groups.shape), []
+    for t, task in enumerate(allocation.mission.tasks):
+        if allocation.run.stop():
             break
-        if roster.may_staff(t):
+        if allocation.may_staff(t):
             done = groups.after(t, table) + task.utility
             layers.append((t, table, table := np.maximum(table, done, out=done)))
-    return groups.trace(layers, best_cell(table - groups.total(roster.costs)))
+    return groups.trace(layers, best_cell(table - groups.total(allocation.costs)))

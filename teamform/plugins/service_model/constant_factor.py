@@ -12,35 +12,34 @@ Agents and tasks that are left over are matched greedily.
 
 import numpy as np
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.parts.arrays import Floats
-from teamform.core.parts.staffing import Roster, central_messages
+from teamform.core.api import Outcome, Run
+from teamform.core.parts import Allocation, Floats, central_messages
 from teamform.plugins.service_model.count_tables import Counts, Groups, best_cell
 
 
 def solve(run: Run, *, r: int, **_limits: int) -> Outcome:
-    roster, needed = Roster(run), set(run.mission.services)
-    agents = [[i] for i, offers in enumerate(roster.offers) if not needed.isdisjoint(offers)]
+    allocation, needed = Allocation(run), set(run.mission.services)
+    agents = [[i] for i, offers in enumerate(allocation.offers) if not needed.isdisjoint(offers)]
     if agents:
-        sets = Groups(roster, agents, (1,) * len(agents))
-        sets.hire(_best_candidate(sets, len(agents) // r))
-    plan = roster.plan()
+        sets = Groups(allocation, agents, (1,) * len(agents))
+        sets.assign(_best_candidate(sets, len(agents) // r))
+    plan = allocation.plan()
     return Outcome(plan, central_messages(run.mission, plan))
 
 
 def _best_candidate(sets: Groups, largest: int) -> dict[int, Counts]:
-    roster = sets.roster
-    wages = sets.total(roster.costs)
-    barred = np.where(sets.total([1.0] * len(roster.costs)) <= largest, 0.0, -np.inf)
+    allocation = sets.allocation
+    costs = sets.total(allocation.costs)
+    barred = np.where(sets.total([1.0] * len(allocation.costs)) <= largest, 0.0, -np.inf)
     table, record, best = barred, 0.0, None
     layers: list[tuple[int, Floats, Floats]] = []
-    for t, task in enumerate(roster.mission.tasks):
-        if roster.run.stop():
+    for t, task in enumerate(allocation.mission.tasks):
+        if allocation.run.stop():
             break
-        if not roster.may_staff(t):
+        if not allocation.may_staff(t):
             continue
         extended = sets.after(t, table) + task.utility
-        net = extended - wages
+        net = extended - costs
         if net[cell := best_cell(net)] > record:
             # Its last coalition may take it past the small sets.
             record, best = net[cell], (len(layers), t, table, cell)

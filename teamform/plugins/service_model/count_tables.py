@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from teamform.core.parts.arrays import Floats
-from teamform.core.parts.staffing import Roster, Team
-from teamform.plugins.service_model.matching import hire_greedily
+from teamform.core.parts import Allocation, Floats, Roles
+from teamform.plugins.service_model.matching import assign_greedily
 
 Counts = tuple[int, ...]
 
@@ -17,8 +16,10 @@ Counts = tuple[int, ...]
 class Groups:
     """Groups of interchangeable agents, each from its cheapest up."""
 
-    def __init__(self, roster: Roster, groups: Sequence[Sequence[int]], sizes: Counts) -> None:
-        self.roster, self.groups = roster, groups
+    def __init__(
+        self, allocation: Allocation, groups: Sequence[Sequence[int]], sizes: Counts
+    ) -> None:
+        self.allocation, self.groups = allocation, groups
         self.shape = tuple(size + 1 for size in sizes)
 
     def total(self, amounts: Sequence[float]) -> Floats:
@@ -33,14 +34,14 @@ class Groups:
 
         Slots are filled one at a time, which spares listing the teams.
         """
-        roster = self.roster
-        pool = None if roster.is_open_to_all(task) else set(roster.run.pool(task))
+        allocation = self.allocation
+        pool = None if allocation.is_open_to_all(task) else set(allocation.run.pool(task))
         welcome = [pool is None or not pool.isdisjoint(group) for group in self.groups]
-        for service, count in roster.mission.tasks[task].services.items():
+        for service, count in allocation.mission.tasks[task].services.items():
             axes = [
                 axis
                 for axis, group in enumerate(self.groups)
-                if welcome[axis] and service in roster.offers[group[0]]
+                if welcome[axis] and service in allocation.offers[group[0]]
             ]
             for step in [count] if len(axes) < 2 else [1] * count:
                 table = _shifted(table, axes, step)
@@ -48,7 +49,7 @@ class Groups:
 
     def share(self, task: int, before: Floats, cell: Counts) -> Counts:
         """How many of each group the task took from the cell, given the table before it."""
-        slots = self.roster.mission.tasks[task].slots
+        slots = self.allocation.mission.tasks[task].slots
         nobody = np.full([min(count, slots) + 1 for count in cell], -np.inf)
         nobody.flat[0] = 0.0
         teams = self.after(task, nobody)
@@ -67,29 +68,34 @@ class Groups:
                 cell = tuple(count - taken for count, taken in zip(cell, share, strict=True))
         return shares
 
-    def hire(self, shares: Mapping[int, Counts]) -> None:
+    def assign(self, shares: Mapping[int, Counts]) -> None:
         """Commit a team for each share, and give the agents that are left to other tasks."""
-        roster = self.roster
+        allocation = self.allocation
         teams = self._teams(shares)
         held = {agent for team in teams.values() for agent in team}
         for task, team in teams.items():
-            if roster.run.arrivals is not None:  # Tables know no distances: swap in nearer agents.
+            if (
+                allocation.run.arrivals is not None
+            ):  # Tables know no distances: swap in nearer agents.
                 held.difference_update(team)
-                team = roster.staff(task, (i for i in roster.pool(task) if i not in held)) or team
-            roster.commit(task, team)
-        hire_greedily(roster)
+                team = (
+                    allocation.staff(task, (i for i in allocation.pool(task) if i not in held))
+                    or team
+                )
+            allocation.commit(task, team)
+        assign_greedily(allocation)
 
-    def _teams(self, shares: Mapping[int, Counts]) -> dict[int, Team]:
-        roster, teams = self.roster, {}
+    def _teams(self, shares: Mapping[int, Counts]) -> dict[int, Roles]:
+        allocation, teams = self.allocation, {}
         unused = [list(group) for group in self.groups]
         for task in sorted(shares):
-            if not roster.is_open_to_all(task):
-                rank = {agent: k for k, agent in enumerate(roster.pool(task))}
+            if not allocation.is_open_to_all(task):
+                rank = {agent: k for k, agent in enumerate(allocation.pool(task))}
                 choices = [sorted(rank.keys() & group, key=rank.__getitem__) for group in unused]
             else:
                 choices = unused
             chosen = [i for group, n in zip(choices, shares[task], strict=True) for i in group[:n]]
-            if team := roster.staff(task, chosen):
+            if team := allocation.staff(task, chosen):
                 teams[task] = team
                 unused = [
                     group[n:] if choices is unused else [i for i in group if i not in team]

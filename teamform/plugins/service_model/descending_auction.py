@@ -15,15 +15,15 @@ import math
 from collections.abc import Mapping
 from itertools import chain
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.parts.staffing import Roster, Team, by_utility, running_teams
+from teamform.core.api import Outcome, Run
+from teamform.core.parts import Allocation, Roles, by_utility, running_coalitions
 from teamform.plugins.service_model.limits import default_step
 
 MOST_ROUNDS = 1e15  # A finer decrement would be lost in rounding.
 
 
 def solve(run: Run, *, decrement: float | None) -> Outcome:
-    mission, running = run.mission, running_teams(run)
+    mission, running = run.mission, running_coalitions(run)
     top = max((task.utility for task in mission.tasks), default=0.0)
     decrement = max(decrement or default_step(mission), top / MOST_ROUNDS) or 1.0
     fixed = {task: team for task, team in running.items() if not mission.tasks[task].preemptible}
@@ -33,23 +33,25 @@ def solve(run: Run, *, decrement: float | None) -> Outcome:
     if len(fixed) < len(running):
         reopened = _Auction(run, decrement, kept=fixed, running=running)
         messages += reopened.messages
-        if reopened.roster.utility() > best.roster.utility() + 1e-9:
+        if reopened.allocation.utility() > best.allocation.utility() + 1e-9:
             best = reopened
-    preempted = [task for task, team in running.items() if best.roster.teams.get(task) != team]
+    preempted = [
+        task for task, team in running.items() if best.allocation.coalitions.get(task) != team
+    ]
     messages += sum(1 + len(running[task]) for task in preempted)
     details = {
         "rounds": best.rounds,
         "prices": best.prices,
         "preempted": [mission.tasks[task].id for task in preempted],
     }
-    return Outcome(best.roster.plan(), messages, details=details)
+    return Outcome(best.allocation.plan(), messages, details=details)
 
 
 class _Auction:
     """One auction of the agents outside the `kept` teams. Prices are counted in decrements."""
 
     def __init__(
-        self, run: Run, decrement: float, kept: Mapping[int, Team], running: Mapping[int, Team]
+        self, run: Run, decrement: float, kept: Mapping[int, Roles], running: Mapping[int, Roles]
     ) -> None:
         self.run, self.tasks, self.decrement = run, run.mission.tasks, decrement
         self.running = running
@@ -58,9 +60,9 @@ class _Auction:
         for task, team in running.items():
             for agent in team:
                 reluctance[agent] = self.tasks[task].utility
-        self.roster = Roster(run, reluctance)
+        self.allocation = Allocation(run, reluctance)
         for task, team in kept.items():
-            self.roster.commit(task, team)
+            self.allocation.commit(task, team)
         self.prices: dict[str, float] = {}
         self.messages = self.rounds = 0
         self._sell([task for task in by_utility(run.mission) if task not in kept])
@@ -82,30 +84,30 @@ class _Auction:
                 continue
             bought[task] = closing = -due
             self._buy(task, team, closing)
-        if len(bought) < len(bidders) and any(self.roster.offers):
+        if len(bought) < len(bidders) and any(self.allocation.offers):
             closing = 0
         self.rounds = opening - closing + 1
         for task in bidders:
             notices = opening - bought.get(task, closing) + 1
             self.messages += notices * len(self.tasks[task].services)
 
-    def _bundle(self, task: int) -> Team | None:
-        roster, own = self.roster, self.running.get(task)
+    def _bundle(self, task: int) -> Roles | None:
+        allocation, own = self.allocation, self.running.get(task)
         if own is None:
-            return roster.staff(task)
-        if all(roster.offers[agent] for agent in own):
+            return allocation.staff(task)
+        if all(allocation.offers[agent] for agent in own):
             return own
-        return roster.staff(task, dict.fromkeys(chain(own, roster.pool(task))))
+        return allocation.staff(task, dict.fromkeys(chain(own, allocation.pool(task))))
 
-    def _buy(self, task: int, team: Team, level: int) -> None:
-        listings = sum(len(self.roster.offers[agent]) for agent in team)
+    def _buy(self, task: int, team: Roles, level: int) -> None:
+        listings = sum(len(self.allocation.offers[agent]) for agent in team)
         self.messages += 2 * len(self.tasks[task].services) + len(team) + listings
         self.prices[self.tasks[task].id] = level * self.decrement
-        self.roster.commit(task, team)
+        self.allocation.commit(task, team)
 
-    def _limit(self, task: int, team: Team) -> int:
+    def _limit(self, task: int, team: Roles) -> int:
         """The highest price at which the task can afford the team."""
-        budget = self.tasks[task].utility - self.roster.cost(team)
+        budget = self.tasks[task].utility - self.allocation.cost(team)
         return self._level(budget / self.tasks[task].slots)
 
     def _level(self, price: float) -> int:

@@ -1,8 +1,6 @@
 """The descriptors of the service-model algorithms. Their code is imported only to run."""
 
-from teamform.core.contract import Algorithm, Guarantee
-from teamform.core.features import SCHEDULING, Feature
-from teamform.core.options import Option
+from teamform.core.api import SCHEDULING, Algorithm, Feature, Guarantee, Option
 from teamform.plugins.service_model import limits
 from teamform.plugins.service_model.limits import ONE_INSTANT, SHARED_INSTANT
 

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from teamform.core.features import OPTIONAL, Feature
-from teamform.core.mission import Mission
+from teamform.core.api import OPTIONAL, Feature, Mission
 
 Settings = Mapping[str, Any]
 

@@ -10,25 +10,24 @@ Departures: the cheapest agents are taken first, and a task that would lose mone
 
 import math
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.parts.staffing import Roster, by_utility, central_messages
-from teamform.core.plan import Plan, Unassigned
+from teamform.core.api import Outcome, Plan, Run, Unassigned
+from teamform.core.parts import Allocation, by_utility, central_messages
 
 
 def solve(run: Run, *, max_size: int | None) -> Outcome:
-    roster = Roster(run)
+    allocation = Allocation(run)
     cap = max_size or math.inf
-    hire_greedily(roster, cap)
+    assign_greedily(allocation, cap)
     set_aside = (task for task in run.mission.tasks if task.slots > cap)
     reasons = (Unassigned(t.id, f"has {t.slots} slots; max_size is {max_size}") for t in set_aside)
-    plan = Plan(roster.plan().coalitions, tuple(reasons))
+    plan = Plan(allocation.plan().coalitions, tuple(reasons))
     return Outcome(plan, central_messages(run.mission, plan))
 
 
-def hire_greedily(roster: Roster, max_size: float = math.inf) -> None:
+def assign_greedily(allocation: Allocation, max_size: float = math.inf) -> None:
     """Give the free agents to the tasks that have no team yet."""
-    for task in by_utility(roster.mission):
-        if roster.run.stop():
+    for task in by_utility(allocation.mission):
+        if allocation.run.stop():
             return
-        if task not in roster.teams and roster.mission.tasks[task].slots <= max_size:
-            roster.hire(task)
+        if task not in allocation.coalitions and allocation.mission.tasks[task].slots <= max_size:
+            allocation.assign(task)

@@ -17,12 +17,18 @@ import heapq
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 
-from teamform.core.contract import Outcome, Run
-from teamform.core.fields import Amount, Section
-from teamform.core.parts.extras import read_extra
-from teamform.core.parts.staffing import Roster, Team, by_utility, running_teams
+from teamform.core.api import Outcome, Run
+from teamform.core.parts import (
+    Allocation,
+    Amount,
+    Roles,
+    Section,
+    by_utility,
+    read_extra,
+    running_coalitions,
+)
 from teamform.plugins.service_model.limits import default_step
-from teamform.plugins.service_model.matching import hire_greedily
+from teamform.plugins.service_model.matching import assign_greedily
 
 FINE_WINS = 20_000
 MOST_RAISES, FEWEST_RAISES = 10, 3  # How many default increments make up a budget.
@@ -41,15 +47,15 @@ def solve(run: Run, *, increment: float | None, max_bids: int | None) -> Outcome
     raises = max(FEWEST_RAISES, min(MOST_RAISES, int(affordable)))
     market = _Market(run, [increment or task.utility / task.slots / raises for task in tasks])
     settled = market.trade(max_bids or len(tasks) * (FEWEST_RAISES + SLOT_BIDS // slots))
-    roster = market.roster
+    allocation = market.allocation
     for task, team in market.teams.items():
-        roster.commit(task, team)
+        allocation.commit(task, team)
     if increment is None or not settled:
         market.close()
     notes = () if settled else ("the bidding was cut short, by max_bids or the time limit",)
     salaries = {a.id: x for a, x in zip(run.mission.agents, market.salary, strict=True) if x}
     details = {"rounds": market.rounds, "wins": market.wins, "salaries": salaries}
-    return Outcome(roster.plan(), market.messages, notes, details)
+    return Outcome(allocation.plan(), market.messages, notes, details)
 
 
 def _fine_increment(run: Run) -> float | None:
@@ -62,31 +68,31 @@ def _fine_increment(run: Run) -> float | None:
 class _Market:
     def __init__(self, run: Run, increments: list[float]) -> None:
         self.run, self.tasks, self.increments = run, run.mission.tasks, increments
-        self.roster = roster = Roster(run)
+        self.allocation = allocation = Allocation(run)
         carried = (read_extra(Employment, "rachna", agent) for agent in run.mission.agents)
         self.salary = [employment.salary if employment else 0.0 for employment in carried]
-        self.teams: dict[int, Team] = {}
+        self.teams: dict[int, Roles] = {}
         self.employer: dict[int, int] = {}  # Each agent's latest, even if that was dissolved.
-        self.former: dict[int, Team] = {}  # Each task's latest team.
+        self.former: dict[int, Roles] = {}  # Each task's latest team.
         self.employed = [False] * len(self.salary)
         self.messages = self.wins = self.rounds = 0
-        for task, team in running_teams(run).items():
+        for task, team in running_coalitions(run).items():
             if self.tasks[task].preemptible:
                 self.teams[task] = self.former[task] = team
                 for agent in team:
                     self.employer[agent], self.employed[agent] = task, True
             else:
-                roster.commit(task, team)
+                allocation.commit(task, team)
         # Each service agent's list of its agents, cheapest first.
         self.lists: dict[str, list[tuple[float, bool, int]]] = {s: [] for s in run.mission.services}
-        self.listed = [[self.lists[s] for s in own if s in self.lists] for own in roster.offers]
+        self.listed = [[self.lists[s] for s in own if s in self.lists] for own in allocation.offers]
         for entry in sorted(map(self._entry, range(len(self.salary)))):
             for entries in self.listed[entry[2]]:
                 entries.append(entry)
 
     def trade(self, max_bids: int) -> bool:
         """Hold rounds until one has no win, and say whether it came to that."""
-        order = [t for t in by_utility(self.run.mission) if t not in self.roster.teams]
+        order = [t for t in by_utility(self.run.mission) if t not in self.allocation.coalitions]
         turn = {task: k for k, task in enumerate(order)}
         waiting = [(1, turn[task]) for task in order if task not in self.teams]
         priced_out, self.rounds = [], 1
@@ -107,24 +113,24 @@ class _Market:
         return not waiting
 
     def close(self) -> None:
-        """Let the tasks without a team hire idle agents, whatever salaries those last had."""
-        staffed = len(self.roster.teams)
-        hire_greedily(self.roster)
-        for task, team in list(self.roster.teams.items())[staffed:]:
+        """Let the tasks without a team assign idle agents, whatever salaries those last had."""
+        staffed = len(self.allocation.coalitions)
+        assign_greedily(self.allocation)
+        for task, team in list(self.allocation.coalitions.items())[staffed:]:
             self.messages += 3 * len(self.tasks[task].services) + 2 * len(team)
 
-    def _bid(self, task: int) -> Team | None:
+    def _bid(self, task: int) -> Roles | None:
         """The task's cheapest team, if it can afford that."""
-        if not self.increments[task] or not self.roster.may_staff(task):
+        if not self.increments[task] or not self.allocation.may_staff(task):
             return None
-        costs, employed = self.roster.costs, self.employed
+        costs, employed = self.allocation.costs, self.employed
         prices = {agent: self._offer(task, agent) + costs[agent] for agent in self._quoted(task)}
-        team = self.roster.staff(task, sorted(prices, key=lambda i: (prices[i], employed[i])))
+        team = self.allocation.staff(task, sorted(prices, key=lambda i: (prices[i], employed[i])))
         budget = self.tasks[task].utility * (1 + 1e-12)  # Sums of increments are rounded.
         return team if team and sum(prices[agent] for agent in team) <= budget else None
 
     def _quoted(self, task: int) -> Iterable[int]:
-        if not self.roster.is_open_to_all(task):
+        if not self.allocation.is_open_to_all(task):
             return self.run.pool(task)
         needed, k = self.tasks[task].services, self.tasks[task].slots
         cheapest = {entry[2] for service in needed for entry in self.lists[service][:k]}
@@ -135,7 +141,7 @@ class _Market:
         loyal = self.employer.get(agent) == task
         return self.salary[agent] + (0.0 if loyal else self.increments[task])
 
-    def _award(self, task: int, team: Team) -> set[int]:
+    def _award(self, task: int, team: Roles) -> set[int]:
         """Hire the team, and return the tasks that are dissolved for it."""
         losers = {self.employer[agent] for agent in team if self.employed[agent]}
         released = [i for loser in losers for i in self.teams.pop(loser) if i not in team]
@@ -151,7 +157,7 @@ class _Market:
         return losers
 
     def _entry(self, agent: int) -> tuple[float, bool, int]:
-        return self.salary[agent] + self.roster.costs[agent], self.employed[agent], agent
+        return self.salary[agent] + self.allocation.costs[agent], self.employed[agent], agent
 
     def _relist(self, agent: int, salary: float, *, employed: bool) -> None:
         old = self._entry(agent)

@@ -1,6 +1,6 @@
 """Methods that find how many robots a task needs."""
 
-from teamform.core.contract import TeamSizeMethod, hookimpl
+from teamform.core.api import TeamSizeMethod, hookimpl
 from teamform.plugins.team_size.options import Breeding, NeatBreeding
 
 _REFERENCE = "Nitschke and Tolkamp, Approaches to Dynamic Team Sizes"

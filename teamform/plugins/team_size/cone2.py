@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teamform.core.construction import MAX_ROBOTS
+from teamform.core.parts import MAX_ROBOTS
 from teamform.plugins.team_size.options import Breeding
 from teamform.simulation.controllers import FIXED_TOPOLOGY
 from teamform.simulation.evolution import Trial

@@ -14,7 +14,7 @@ from neat.reproduction import DefaultReproduction
 from neat.species import DefaultSpeciesSet, Species
 from neat.stagnation import DefaultStagnation
 
-from teamform.core.construction import MAX_ROBOTS
+from teamform.core.parts import MAX_ROBOTS
 from teamform.plugins.team_size.neat_genome import Genome, genome_config
 from teamform.plugins.team_size.options import NeatBreeding
 from teamform.simulation.evolution import Trial

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from teamform.core.plan import Coalition, Member
+from teamform.core.model.plan import Coalition, Member
 from teamform.core.wording import counted, listed, number
 from teamform.files import StrPath, write_atomically
 from teamform.reports.catalogue import describe_values
@@ -16,7 +16,7 @@ from teamform.reports.html.routes import route_map
 from teamform.reports.html.schedule import AXIS, panels
 from teamform.reports.recommendation import describe_belief
 from teamform.simulation.performance import SUCCESS
-from teamform.workflows.evaluation import Evaluation
+from teamform.workflows.planning.evaluation import Evaluation
 
 MAX_ROWS = 400  # Of one table.
 MAX_MEMBERS = 10  # Named in one row.

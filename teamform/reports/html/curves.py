@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from teamform.reports.html.drawing import Scale
-from teamform.workflows.sizing import SizeCurve
+from teamform.workflows.teams.sizing import SizeCurve
 
 
 class Mark(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from teamform.core.checker.agents import Stay, itineraries, legs, travel_time
-from teamform.core.history import remainder
-from teamform.core.mission import Agent, Mission, Position
-from teamform.core.plan import Plan
+from teamform.core.model.mission import Agent, Mission, Position
+from teamform.core.model.plan import Plan
+from teamform.core.transforms.history import remainder
 from teamform.reports.html.drawing import COLOURS
 
 MAX_AGENTS = 200

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.mission import Mission
-from teamform.core.plan import Plan
+from teamform.core.model.mission import Mission
+from teamform.core.model.plan import Plan
 from teamform.core.wording import listed
 from teamform.reports.html.drawing import COLOURS, Label, Point, fit_points, fitted, place_labels
 

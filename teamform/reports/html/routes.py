@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from teamform.core.mission import Mission, Position, Task
-from teamform.core.plan import Plan
+from teamform.core.model.mission import Mission, Position, Task
+from teamform.core.model.plan import Plan
 from teamform.core.wording import listed, number
 from teamform.reports.html.drawing import (
     Label,

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from teamform.core.checker.agents import Stay
-from teamform.core.mission import TOLERANCE, Mission
+from teamform.core.model.mission import TOLERANCE, Mission
 from teamform.core.wording import number
 from teamform.reports.html.drawing import WIDTH, Scale, fitted, text_width, wrapped
 from teamform.reports.html.journeys import Journey

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
 
-from teamform.core.kernels import kernel
+from teamform.core.runtime.kernels import kernel
 
 WIDTH = 16
 Lanes = Any

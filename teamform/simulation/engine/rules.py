@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from teamform.simulation.engine.forward_pass import forget, forward_pass, reset, stride_along
 from teamform.simulation.engine.lanes import (
     WIDTH,
     Lanes,
@@ -20,7 +21,6 @@ from teamform.simulation.engine.lanes import (
     with_lane,
 )
 from teamform.simulation.engine.state import BIAS, DEMAND, MAX_BODIES, NOTHING, ROBOT_KIND
-from teamform.simulation.engine.thinking import forget, stride_along, think, wake
 
 _CENTRE = np.float32(0.5)
 _ANGLE_BITS = 10
@@ -30,13 +30,20 @@ _COSINES, _SINES = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np
 
 @entry
 def play_episodes(
-    worlds: Any, robots: Any, brains: Any, wiring: Any, teams: Any, seeds: Any, steps: int, out: Any
+    worlds: Any,
+    robots: Any,
+    layouts: Any,
+    wiring: Any,
+    teams: Any,
+    seeds: Any,
+    steps: int,
+    out: Any,
 ) -> None:
     """Play each team on the seed beside it, and write what happened to the arrays in `out`."""
     joined, lengths, fitness, unanswered = out
     world = worlds[0]
     for episode in range(len(seeds)):
-        begin(worlds, robots, brains, teams[episode], seeds[episode])
+        begin(worlds, robots, layouts, teams[episode], seeds[episode])
         advance(worlds, robots, wiring, steps)
         joined[episode], lengths[episode] = world.joined, world.step
         for seat in range(world.robots):
@@ -45,7 +52,7 @@ def play_episodes(
 
 
 @entry
-def begin(worlds: Any, robots: Any, brains: Any, team: Any, seed: Any) -> None:
+def begin(worlds: Any, robots: Any, layouts: Any, team: Any, seed: Any) -> None:
     """Lay out an episode. Blocks come first, so that they lie alike for teams of any size."""
     world = worlds[0]
     world.random, world.robots = seed, len(team)
@@ -60,7 +67,7 @@ def begin(worlds: Any, robots: Any, brains: Any, team: Any, seed: Any) -> None:
         world.fitness[seat] = world.unanswered[seat] = 0
         robot.x, robot.y, robot.held = world.x[body], world.y[body], NOTHING
         _turn(world, robot)
-        wake(robot, brains[team[seat]])
+        reset(robot, layouts[team[seat]])
     _announce_demand(world)
 
 
@@ -83,8 +90,8 @@ def _act(world: Any, robots: Any, seat: Any, wiring: Any) -> None:
     near = _in_range(world, robot) & ~(1 << body)
     if robot.held != NOTHING:
         near &= ~(1 << robot.held)
-    think(world, robot, _sense(world, robot, near), wiring)
-    if robot.grips[robot.thought]:
+    forward_pass(world, robot, _sense(world, robot, near), wiring)
+    if robot.grips[robot.activation]:
         if robot.held != NOTHING:
             _let_go(world, robots, robot)
         elif near:
@@ -136,7 +143,7 @@ def _move(world: Any, robot: Any, body: int, neighbours: int) -> None:
         block = world.waiting
         dx, dy = stride_along(world, world.x[block] - robot.x, world.y[block] - robot.y)
     else:
-        east, north = robot.step_east[robot.thought], robot.step_north[robot.thought]
+        east, north = robot.step_east[robot.activation], robot.step_north[robot.activation]
         dx, dy = east * robot.cos - north * robot.sin, east * robot.sin + north * robot.cos
     x, y = robot.x + dx, robot.y + dy
     if _blocked(world, robot, x, y, neighbours):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teamform.core.construction import MAX_ROBOTS
+from teamform.core.model.construction import MAX_ROBOTS
 from teamform.simulation.engine.lanes import WIDTH
 
 NOTHING = -1
@@ -24,8 +24,8 @@ ROWS_AT_ONCE = 4
 BAND = np.dtype([("start", "u4"), ("blind_end", "u4"), ("end", "u4")])
 """The rows of weights that feed sixteen nodes. Those from `blind_end` on read the sensors."""
 
-_BRAIN = ("first_band", "u4"), ("bands", "u4"), ("first_kept", "u4"), ("outputs", "u4")
-BRAIN = np.dtype(list(_BRAIN))
+_LAYOUT = ("first_band", "u4"), ("bands", "u4"), ("first_kept", "u4"), ("outputs", "u4")
+LAYOUT = np.dtype(list(_LAYOUT))
 """A network's bands, the first that a later step reads, and its outputs' place in the values."""
 
 
@@ -64,8 +64,8 @@ WORLD = _record(
     ("stride", "f4"),
 )
 
-# A robot remembers its last sixteen thoughts: what it sensed, its nodes, and what it decided.
-# `nodes` holds them band by band, and within a band thought by thought.
+# A robot remembers its last sixteen activations: what it sensed, its nodes, and what it decided.
+# `nodes` holds them band by band, and within a band activation by activation.
 ROBOT = _record(
     ("checksums", "f4", WIDTH),
     ("sensed", "f4", WIDTH * WIDTH),
@@ -74,9 +74,9 @@ ROBOT = _record(
     ("step_north", "f4", WIDTH),
     ("grips", "u1", WIDTH),
     ("follower", "u1", WIDTH),
-    ("thought", "u1"),
+    ("activation", "u1"),
     ("looping", "?"),
-    *_BRAIN,
+    *_LAYOUT,
     ("held", "i8"),
     ("x", "f4"),
     ("y", "f4"),

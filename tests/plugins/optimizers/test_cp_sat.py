@@ -6,7 +6,7 @@ import pytest
 
 from teamform import Plan, check, generate_mission, parse_mission
 from teamform.core.contract import OptimizerRun
-from teamform.core.stopping import Stop
+from teamform.core.runtime.stopping import Stop
 from teamform.plugins.optimizers.cp_sat import CP_SAT, size
 from tests.core.tiny_missions import solved
 

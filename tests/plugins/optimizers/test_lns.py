@@ -7,8 +7,8 @@ import pytest
 
 from teamform import Plan, check, generate_mission, parse_mission
 from teamform.core.contract import OptimizerRun
-from teamform.core.features import Feature
-from teamform.core.stopping import Stop
+from teamform.core.model.features import Feature
+from teamform.core.runtime.stopping import Stop
 from teamform.missions.generators import FAMILIES, mission_with
 from teamform.plugins.optimizers import LNS
 from tests.core.tiny_missions import ANY_TIME, UNTIMED, solved

@@ -3,8 +3,8 @@
 import random
 from itertools import combinations
 
-from teamform.core.parsing import parse_mission
-from teamform.core.running import attempt
+from teamform.core.dispatch.attempt import attempt
+from teamform.core.formats.mission_reader import parse_mission
 from teamform.plugins.resource_model import teamform_register
 
 ALGORITHMS = {algorithm.code: algorithm for algorithm in teamform_register()}

@@ -8,7 +8,7 @@ import pytest
 
 from teamform.core.checker import check
 from teamform.core.contract import Run
-from teamform.core.running import attempt, solve
+from teamform.core.dispatch.attempt import attempt, solve
 from tests.plugins.resource_model.cases import ALGORITHMS, covers, mission, run, subsets, teams
 
 

@@ -2,9 +2,9 @@
 
 import random
 
-from teamform.core.parsing import parse_mission
-from teamform.core.plan import Coalition, Member
-from teamform.core.running import attempt
+from teamform.core.dispatch.attempt import attempt
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.plan import Coalition, Member
 
 
 def agents_of(text):
@@ -34,8 +34,8 @@ def random_mission(seed, *, costs=False):
         f"{''.join(draw.choices('abc', k=draw.randint(1, 3)))}:{draw.randint(0, 40) / 2}"
         for _ in range(draw.randint(1, 6))
     ]
-    wages = {f"r{i}": {"cost": draw.randint(0, 5) * costs} for i in range(1, len(agents) + 1)}
-    return mission_of(" ".join(agents), " ".join(tasks), **wages)
+    costs = {f"r{i}": {"cost": draw.randint(0, 5) * costs} for i in range(1, len(agents) + 1)}
+    return mission_of(" ".join(agents), " ".join(tasks), **costs)
 
 
 def at_work(task, service, *agents):

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from teamform.missions.generators import generate_mission
+from teamform.plugins.service_model.agent_networks.network import performance_move, structural_move
 from teamform.plugins.service_model.descriptors import AGENT_NETWORKS
-from teamform.plugins.service_model.society import performance_move, structural_move
 from tests.plugins.service_model.scenarios import mission_of, solved, teams
 
 TREE = [set(), {2, 3}, {1}, {1, 4, 5}, {3}, {3}]

@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from teamform.core.running import attempt
+from teamform.core.dispatch.attempt import attempt
 from teamform.plugins.service_model.descriptors import COMUTAR
 from tests.plugins.service_model.scenarios import mission_of, solved, teams
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from teamform.core.running import attempt
+from teamform.core.dispatch.attempt import attempt
 from teamform.plugins.service_model.descriptors import (
     AGENT_NETWORKS,
     ALGORITHMS,

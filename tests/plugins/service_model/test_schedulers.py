@@ -5,8 +5,8 @@ from itertools import combinations
 
 import pytest
 
-from teamform.core.features import Feature
-from teamform.core.parsing import parse_mission
+from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.features import Feature
 from teamform.missions.generators import mission_with
 from teamform.plugins.service_model.descriptors import CFLA, COCOA
 from teamform.testing.brute_force import optimum

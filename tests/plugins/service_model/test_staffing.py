@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from teamform.core.parts.staffing import staff
+from teamform.core.scheduling.matching import staff
 
 
 @pytest.mark.parametrize("seed", range(60))

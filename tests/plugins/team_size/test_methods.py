@@ -6,7 +6,7 @@ import pytest
 from neat.nn import RecurrentNetwork
 from neat.reproduction import DefaultReproduction
 
-from teamform.core.construction import parse_schema
+from teamform.core.model.construction import parse_schema
 from teamform.plugins.team_size import CONE2, NEAT
 from teamform.plugins.team_size.cone2 import Cone2
 from teamform.plugins.team_size.neat import Neat
@@ -16,7 +16,7 @@ from teamform.simulation.evolution import Evolution, Trial
 from teamform.simulation.recipe import Recipe
 from teamform.simulation.trace import Episode
 from teamform.testing import team_size
-from teamform.workflows.teams import evolve_team, validate_team
+from teamform.workflows.teams.evolve import evolve_team, validate_team
 from tests.simulation.scenes import follow_inputs
 
 

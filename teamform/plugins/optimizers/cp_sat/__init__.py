@@ -1,8 +1,6 @@
 """The `cp-sat` optimizer: proofs and bounds from OR-Tools."""
 
-from teamform.core.contract import Optimizer
-from teamform.core.features import Feature
-from teamform.core.mission import Mission
+from teamform.core.api import Feature, Mission, Optimizer
 from teamform.plugins.optimizers.cp_sat.kinds import kinds_of
 from teamform.plugins.optimizers.cp_sat.size import is_compact, is_routed, is_within_reach
 

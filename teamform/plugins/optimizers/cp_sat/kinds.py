@@ -3,8 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from teamform.core.features import Feature
-from teamform.core.mission import Agent, Mission
+from teamform.core.api import Agent, Feature, Mission
 
 # Under these rules it matters what each single agent gives, or whom it knows.
 PERSONAL = frozenset({Feature.OVERLAP, Feature.CONSUMABLES, Feature.PLACEMENT, Feature.NETWORK})

@@ -1,18 +1,18 @@
-"""Keeping each team connected: a root sends one unit of flow to every member, through members."""
+"""Keeping each coalition connected: a root sends one unit of flow to every member, through members."""
 
 from collections import defaultdict
 
+from teamform.plugins.optimizers.cp_sat.coalitions import Coalitions
 from teamform.plugins.optimizers.cp_sat.solver import IntVar, total
-from teamform.plugins.optimizers.cp_sat.teams import Teams
 
 
-def connect(teams: Teams, t: int) -> None:
+def connect(coalitions: Coalitions, t: int) -> None:
     """On a network, each agent is a kind of its own."""
-    model, mission = teams.model, teams.mission
+    model, mission = coalitions.model, coalitions.mission
     model.keep_time()
     manager = mission.agent_index.get(mission.tasks[t].manager or "")
-    members = {i: member for i, member in teams.members[t].items() if i != manager}
-    group = members if manager is None else members | {manager: teams.done[t]}
+    members = {i: member for i, member in coalitions.members[t].items() if i != manager}
+    group = members if manager is None else members | {manager: coalitions.done[t]}
     roots = {i: model.flag() for i in members} if manager is None else {}
     model.add_at_most_one(roots.values())
     most = mission.max_coalition_size or len(members)

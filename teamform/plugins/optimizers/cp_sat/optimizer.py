@@ -7,12 +7,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from teamform.core.bounds import fewest_tasks
-from teamform.core.checker import check
-from teamform.core.contract import Bound, Improvement, OptimizerRun
-from teamform.core.features import Feature
-from teamform.core.mission import TOLERANCE
-from teamform.core.plan import Plan, Score
+from teamform.core.api import Bound, Feature, Improvement, OptimizerRun, Plan, Score, check
+from teamform.core.parts import TOLERANCE, fewest_tasks
 from teamform.plugins.optimizers.cp_sat.formulation import Formulation
 from teamform.plugins.optimizers.cp_sat.kinds import kinds_of
 from teamform.plugins.optimizers.cp_sat.size import is_compact, is_within_reach
@@ -21,7 +17,7 @@ from teamform.plugins.optimizers.cp_sat.solver import Model, StoppedError
 # The default effort, in the solver's deterministic seconds.
 COMPACT_WORK = 1.0
 WORK = 0.35
-# Those seconds count little of the work on a schedule, so this many tasks halve the allowance,
+# Those seconds count little of the work on a timing, so this many tasks halve the allowance,
 # and so does travel.
 COSTLY_TASKS = 25
 

@@ -1,24 +1,23 @@
-"""What the members of a team give. Needs are rounded down and holdings up."""
+"""What the members of a coalition give. Needs are rounded down and holdings up."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from teamform.core.mission import Task
-from teamform.core.plan import Member
+from teamform.core.api import Member, Task
+from teamform.plugins.optimizers.cp_sat.coalitions import GUESTS, SHARED, Coalitions
 from teamform.plugins.optimizers.cp_sat.scale import SLACK, Scale
 from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Values, total
-from teamform.plugins.optimizers.cp_sat.teams import GUESTS, SHARED, Teams
 
 MAX_SUM = 1e15
 
 
 class Resources:
-    def __init__(self, teams: Teams) -> None:
-        self.teams, self.model, self.mission = teams, teams.model, teams.mission
+    def __init__(self, coalitions: Coalitions) -> None:
+        self.coalitions, self.model, self.mission = coalitions, coalitions.model, coalitions.mission
         self.scales = {name: self._scale(name) for name in self.mission.resources}
         # By task and resource, then by agent: only where a member cannot simply give all it holds.
-        self.gifts: dict[tuple[int, str], dict[int, IntVar]] = {}
-        for t in teams.members:
+        self.contributions: dict[tuple[int, str], dict[int, IntVar]] = {}
+        for t in coalitions.members:
             self.model.keep_time()
             if t != SHARED:
                 task = self.mission.tasks[t]
@@ -28,44 +27,52 @@ class Resources:
         self._spend()
 
     def _scale(self, name: str) -> Scale:
-        held = [kind.agent.resources.get(name, 0.0) for kind in self.teams.kinds]
+        held = [kind.agent.resources.get(name, 0.0) for kind in self.coalitions.kinds]
         needs = [task.resources.get(name, 0.0) for task in self.mission.tasks]
         amounts = [*held, *needs, *(claim.get(name, 0.0) for claim in self.mission.claims.values())]
         return Scale(amounts, MAX_SUM / (1 + sum(amounts)))
 
     def _held(self, k: int, name: str) -> int:
-        return self.scales[name].up(self.teams.kinds[k].agent.resources.get(name, 0.0))
+        return self.scales[name].up(self.coalitions.kinds[k].agent.resources.get(name, 0.0))
 
     def _is_spent(self, name: str) -> bool:
         return self.mission.overlap or (self.mission.timed and name in self.mission.consumable)
 
     def _cover(self, t: int, task: Task, name: str) -> None:
-        need, members = self.scales[name].need(task.resources[name]), self.teams.members[t]
+        need, members = self.scales[name].need(task.resources[name]), self.coalitions.members[t]
         most = {k: min(held, need) for k in members if (held := self._held(k, name))}
-        self.model.add(total([most[k] * members[k] for k in most]) >= need * self.teams.done[t])
+        self.model.add(
+            total([most[k] * members[k] for k in most]) >= need * self.coalitions.done[t]
+        )
         if need:
             # Implied, but not in the linear relaxation: a part of an agent cannot join.
             fewest = _fewest(need, [(most[k], members[k].domain.max()) for k in most])
-            self.model.add(total([members[k] for k in most]) >= fewest * self.teams.done[t])
+            self.model.add(total([members[k] for k in most]) >= fewest * self.coalitions.done[t])
         if self._is_spent(name) or task.together or task.apart:
-            self.gifts[t, name] = gifts = {k: self.model.count(most[k]) for k in most}
-            for k, gift in gifts.items():
-                self.model.add(gift <= most[k] * members[k])
-            self.model.add(total(list(gifts.values())) == need * self.teams.done[t])
+            self.contributions[t, name] = contributions = {
+                k: self.model.count(most[k]) for k in most
+            }
+            for k, contribution in contributions.items():
+                self.model.add(contribution <= most[k] * members[k])
+            self.model.add(total(list(contributions.values())) == need * self.coalitions.done[t])
 
     def _place(self, t: int, task: Task) -> None:
         model = self.model
         for group in task.together:
-            sources = {k: model.flag() for k in self.teams.members[t]}
-            model.add_bool_or([*sources.values(), ~self.teams.done[t]])
+            sources = {k: model.flag() for k in self.coalitions.members[t]}
+            model.add_bool_or([*sources.values(), ~self.coalitions.done[t]])
             for name in group:
                 need = self.scales[name].need(task.resources[name])
                 for k, source in sources.items():
-                    model.add(need * source <= self.gifts[t, name].get(k, 0))
+                    model.add(need * source <= self.contributions[t, name].get(k, 0))
         for group in task.apart:
-            for k in self.teams.members[t]:
-                gifts = [self.gifts[t, name][k] for name in group if k in self.gifts[t, name]]
-                model.add_at_most_one(map(model.is_positive, gifts))
+            for k in self.coalitions.members[t]:
+                contributions = [
+                    self.contributions[t, name][k]
+                    for name in group
+                    if k in self.contributions[t, name]
+                ]
+                model.add_at_most_one(map(model.is_positive, contributions))
 
     def _spend(self) -> None:
         spent: dict[tuple[int, str], list[LinearExprT]] = defaultdict(list)
@@ -76,9 +83,9 @@ class Resources:
             self.model.add(total(amounts) <= self._held(k, name))
 
     def _takings(self) -> Iterator[tuple[int, str, LinearExprT]]:
-        for (_, name), gifts in self.gifts.items():
-            yield from ((k, name, gift) for k, gift in gifts.items())
-        for fills in self.teams.fills.values():
+        for (_, name), contributions in self.contributions.items():
+            yield from ((k, name, contribution) for k, contribution in contributions.items())
+        for fills in self.coalitions.fills.values():
             for (k, service), filled in fills.items():
                 for name, claim in self.mission.claims.get(service, {}).items():
                     yield k, name, self.scales[name].need(claim) * filled
@@ -92,8 +99,12 @@ class Resources:
         for member in members:
             i, gives = mission.agent_index[member.agent], {}
             for name in task.resources:
-                if (gifts := self.gifts.get((t, name))) is not None:
-                    amount = values(gifts[i]) / self.scales[name].factor if i in gifts else 0.0
+                if (contributions := self.contributions.get((t, name))) is not None:
+                    amount = (
+                        values(contributions[i]) / self.scales[name].factor
+                        if i in contributions
+                        else 0.0
+                    )
                 else:
                     held = mission.agents[i].resources.get(name, 0.0)
                     amount = min(left[name], held) if left[name] > SLACK else 0.0

@@ -6,129 +6,133 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.parts.arrays import NOWHERE, Floats, Sites
-from teamform.plugins.optimizers.cp_sat.schedule import Crews, Schedule
+from teamform.core.parts import NOWHERE, Floats, Sites
+from teamform.plugins.optimizers.cp_sat.coalitions import Coalitions
 from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Values, total
-from teamform.plugins.optimizers.cp_sat.teams import Teams
+from teamform.plugins.optimizers.cp_sat.timing import Members, Timing
 
 START = -1
 
 
-class Halt(NamedTuple):
-    """A task, and where it leaves an agent. One with no position has a halt at every site."""
+class Node(NamedTuple):
+    """A task, and where it leaves an agent. One with no position has a node at every site."""
 
     task: int
     site: int
 
 
 class Legs:
-    """The halts of one kind of agent, and its travel from each: to each of its tasks, then home."""
+    """The nodes of one kind of agent, and its travel from each: to each of its tasks, then home."""
 
     def __init__(self, sites: Sites, agent: int, tasks: list[int]) -> None:
         self.tasks = tasks
         ends = sites.task_end[tasks].tolist()
-        first = Halt(START, int(sites.agent_start[agent]))
+        first = Node(START, int(sites.agent_start[agent]))
         anywhere = dict.fromkeys([first.site, *(site for site in ends if site != NOWHERE)])
-        self.halts = [first] + [
-            Halt(t, site)
+        self.nodes = [first] + [
+            Node(t, site)
             for t, end in zip(tasks, ends, strict=True)
             for site in (anywhere if end == NOWHERE else [end])
         ]
-        origins = np.array([halt.site for halt in self.halts])
+        origins = np.array([node.site for node in self.nodes])
         targets = np.append(sites.task_start[tasks], sites.agent_end[agent])
         self.times: Floats = sites.travel(agent, origins[:, None], targets)
 
 
-def legs_of(teams: Teams, sites: Sites) -> list[Legs]:
-    kinds = zip(teams.kinds, teams.joined(), strict=True)
+def legs_of(coalitions: Coalitions, sites: Sites) -> list[Legs]:
+    kinds = zip(coalitions.kinds, coalitions.joined(), strict=True)
     return [Legs(sites, kind.indices[0], list(joined)) for kind, joined in kinds]
 
 
 class Routes:
-    def __init__(self, schedule: Schedule, legs: list[Legs]) -> None:
-        self.schedule, self.teams, self.model = schedule, schedule.teams, schedule.model
-        self._firsts = [own.halts[0] for own in legs]
-        # For each task: the kind, origin, halt and flow of every way to it.
-        self._ways: dict[int, list[tuple[int, Halt, Halt, IntVar]]] = defaultdict(list)
+    def __init__(self, timing: Timing, legs: list[Legs]) -> None:
+        self.timing, self.coalitions, self.model = timing, timing.coalitions, timing.model
+        self._firsts = [own.nodes[0] for own in legs]
+        # For each task: the kind, origin, node and flow of every way to it.
+        self._ways: dict[int, list[tuple[int, Node, Node, IntVar]]] = defaultdict(list)
         # Times cannot order the tasks that take none, or keep agents from circling among them.
-        instant = [t for t in schedule.starts if not schedule.durations[t]]
+        instant = [t for t in timing.starts if not timing.durations[t]]
         self._ranks = {t: self.model.count(len(instant)) for t in instant}
         for k, own in enumerate(legs):
             self._route(k, own)
 
     def _route(self, k: int, legs: Legs) -> None:
-        model, schedule, scale = self.model, self.schedule, self.schedule.scale
-        agent, indices = self.teams.kinds[k]
-        arriving: dict[Halt, list[IntVar]] = defaultdict(list)
-        leaving: dict[Halt, list[IntVar]] = defaultdict(list)
+        model, timing, scale = self.model, self.timing, self.timing.scale
+        agent, indices = self.coalitions.kinds[k]
+        arriving: dict[Node, list[IntVar]] = defaultdict(list)
+        leaving: dict[Node, list[IntVar]] = defaultdict(list)
         busy: list[LinearExprT] = []
-        for origin, times in zip(legs.halts, legs.times.tolist(), strict=True):
+        for origin, times in zip(legs.nodes, legs.times.tolist(), strict=True):
             model.keep_time()
             *trips, way_home = map(scale.down, times)
-            for halt, flow, trip in self._leave(
+            for node, flow, trip in self._leave(
                 k, origin, dict(zip(legs.tasks, trips, strict=True))
             ):
-                self._ways[halt.task].append((k, origin, halt, flow))
+                self._ways[node.task].append((k, origin, node, flow))
                 leaving[origin].append(flow)
-                arriving[halt].append(flow)
-                busy.append((trip + schedule.durations[halt.task]) * flow)
+                arriving[node].append(flow)
+                busy.append((trip + timing.durations[node.task]) * flow)
             if origin.task != START:
                 leaving[origin].append(flow := model.count(self._most(k, origin.task)))
                 busy.append(way_home * flow)
-                home, goes = schedule.end(origin.task) + way_home, model.is_positive(flow)
-                model.add(home <= schedule.makespan).only_enforce_if(goes)
-                if agent.until < schedule.horizon:
+                home, goes = timing.end(origin.task) + way_home, model.is_positive(flow)
+                model.add(home <= timing.makespan).only_enforce_if(goes)
+                if agent.until < timing.horizon:
                     model.add(home <= scale.limit(agent.until)).only_enforce_if(goes)
-        used = total(leaving[legs.halts[0]])
+        used = total(leaving[legs.nodes[0]])
         model.add(used <= len(indices))
         visits: dict[int, list[IntVar]] = defaultdict(list)
-        for halt in legs.halts[1:]:
-            model.add(total(arriving[halt]) == total(leaving[halt]))
-            visits[halt.task] += arriving[halt]
+        for node in legs.nodes[1:]:
+            model.add(total(arriving[node]) == total(leaving[node]))
+            visits[node.task] += arriving[node]
         for t, flows in visits.items():
-            model.add(total(flows) == self.teams.members[t][k])
+            model.add(total(flows) == self.coalitions.members[t][k])
         # Redundant, but it lets the linear relaxation see that travel takes time.
         model.add(
-            total(busy) + scale.down(agent.available) * used <= len(indices) * schedule.makespan
+            total(busy) + scale.down(agent.available) * used <= len(indices) * timing.makespan
         )
 
     def _most(self, k: int, t: int) -> int:
-        return self.teams.kinds[k].size if t == START else self.teams.members[t][k].domain.max()
+        return (
+            self.coalitions.kinds[k].size
+            if t == START
+            else self.coalitions.members[t][k].domain.max()
+        )
 
     def _leave(
-        self, k: int, origin: Halt, trips: dict[int, int]
-    ) -> Iterator[tuple[Halt, IntVar, int]]:
-        """The flows from a halt to each task that could come next."""
-        model, schedule, last = self.model, self.schedule, origin.task
+        self, k: int, origin: Node, trips: dict[int, int]
+    ) -> Iterator[tuple[Node, IntVar, int]]:
+        """The flows from a node to each task that could come next."""
+        model, timing, last = self.model, self.timing, origin.task
         free: LinearExprT
         if last == START:
-            free = soonest = schedule.scale.down(self.teams.kinds[k].agent.available)
+            free = soonest = timing.scale.down(self.coalitions.kinds[k].agent.available)
         else:
-            free = schedule.end(last)
-            soonest = schedule.starts[last].domain.min() + schedule.durations[last]
+            free = timing.end(last)
+            soonest = timing.starts[last].domain.min() + timing.durations[last]
         for t, trip in trips.items():
-            if t == last or soonest + trip > schedule.starts[t].domain.max():
+            if t == last or soonest + trip > timing.starts[t].domain.max():
                 continue
             flow = model.count(min(self._most(k, last), self._most(k, t)))
             taken = model.is_positive(flow)
-            model.add(schedule.starts[t] >= free + trip).only_enforce_if(taken)
+            model.add(timing.starts[t] >= free + trip).only_enforce_if(taken)
             if last in self._ranks and t in self._ranks:
                 model.add(self._ranks[t] > self._ranks[last]).only_enforce_if(taken)
-            site = int(schedule.sites.task_end[t])
-            yield Halt(t, origin.site if site == NOWHERE else site), flow, trip
+            site = int(timing.sites.task_end[t])
+            yield Node(t, origin.site if site == NOWHERE else site), flow, trip
 
-    def crews(self, values: Values) -> Crews:
+    def agents_by_kind(self, values: Values) -> Members:
         """Follow the flows, giving each unit of them an agent."""
-        starts, ranks = self.schedule.starts, {t: values(r) for t, r in self._ranks.items()}
-        order = self.schedule.order(values)
+        starts, ranks = self.timing.starts, {t: values(r) for t, r in self._ranks.items()}
+        order = self.timing.order(values)
         order.sort(key=lambda t: (values(starts[t]), t not in ranks, ranks.get(t, 0)))
-        waiting: dict[tuple[int, Halt], list[int]] = defaultdict(list)
+        waiting: dict[tuple[int, Node], list[int]] = defaultdict(list)
         for k, first in enumerate(self._firsts):
-            waiting[k, first] = self.teams.kinds[k].indices[::-1]
-        crews: Crews = {t: defaultdict(list) for t in order}
+            waiting[k, first] = self.coalitions.kinds[k].indices[::-1]
+        agents_by_kind: Members = {t: defaultdict(list) for t in order}
         for t in order:
-            for k, origin, halt, flow in self._ways[t]:
+            for k, origin, node, flow in self._ways[t]:
                 agents = [waiting[k, origin].pop() for _ in range(values(flow))]
-                crews[t][k] += agents
-                waiting[k, halt] += agents
-        return crews
+                agents_by_kind[t][k] += agents
+                waiting[k, node] += agents
+        return agents_by_kind

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teamform.core.mission import TOLERANCE
+from teamform.core.parts import TOLERANCE
 
-# A chain of dozens of roundings at this many decimals stays within the tolerance.
+# A chain of dozens of roundings at this many decimals visits within the tolerance.
 MAX_DECIMALS = 8
 # How far a limit may be overstepped. Rounding takes the rest of the tolerance.
 SLACK = 0.9 * TOLERANCE

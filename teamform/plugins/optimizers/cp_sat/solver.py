@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import IntVar, LinearExpr, LinearExprT
 
-from teamform.core.stopping import Stop
+from teamform.core.api import Stop
 
 __all__ = ["IntVar", "LinearExprT", "Model", "Solution", "StoppedError", "Values", "total"]
 

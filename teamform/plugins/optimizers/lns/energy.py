@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from teamform.plugins.optimizers.lns.appraisal import Scales
+from teamform.plugins.optimizers.lns.heuristics import Scales
 
 _NEUTRAL = {
     "keeps_count": 0.0,  # Whether the number of tasks done comes before the energy.
@@ -26,7 +26,9 @@ class Energy(NamedTuple):
     hot: float
     cold: float
     cooling: float = 3e5  # Work for each pair of tasks. With more, cooling again pays better.
-    styles: tuple[dict[str, float], ...] = ({},)  # Further settings, which the lanes take in turn.
+    styles: tuple[dict[str, float], ...] = (
+        {},
+    )  # Further settings, which the workers take in turn.
 
 
 def energy_of(objective: str, scales: Scales, replanning: bool) -> Energy:

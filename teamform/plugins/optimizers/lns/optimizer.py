@@ -1,4 +1,4 @@
-"""The search from start to end: build, anneal in lanes that share their best plan, and finish."""
+"""The search from start to end: build, anneal in workers that share their best plan, and finish."""
 
 import math
 import os
@@ -8,21 +8,18 @@ from itertools import cycle
 
 import numpy as np
 
-from teamform.core.contract import Improvement, OptimizerRun
-from teamform.core.features import Feature
-from teamform.core.parts.arrays import Floats
-from teamform.core.plan import Score
-from teamform.core.stopping import clock
-from teamform.plugins.optimizers.lns.appraisal import appraise, ranked
+from teamform.core.api import Feature, Improvement, OptimizerRun, Score
+from teamform.core.parts import Floats, clock
 from teamform.plugins.optimizers.lns.energy import Energy, energy_of
+from teamform.plugins.optimizers.lns.heuristics import fill_heuristics, ranked
 from teamform.plugins.optimizers.lns.kernels.search import ANNEAL, FILL, RESTORE_STARTS
 from teamform.plugins.optimizers.lns.kernels.state import ANYWHERE, IDLE_TIME, NONE, ROUTE_ENDS
-from teamform.plugins.optimizers.lns.lane import SLICE, Lane
 from teamform.plugins.optimizers.lns.plans import read_plan, read_score, write_plan
 from teamform.plugins.optimizers.lns.problem import Problem
+from teamform.plugins.optimizers.lns.worker import SLICE, Worker
 
-LANES = 2  # Without a time limit, so that the plan does not depend on the machine.
-MAX_LANES = 16
+WORKERS = 2  # Without a time limit, so that the plan does not depend on the machine.
+MAX_WORKERS = 16
 SECOND = 1e9  # Roughly, in units of work.
 PASS_WORK = 0.4 * SECOND  # What one pass over all tasks should take at most.
 QUOTA = 4  # While annealing, how many holders of each need are tried beyond those near the ruin.
@@ -32,12 +29,12 @@ def improve(run: OptimizerRun, effort: float = 1.0) -> Improvement:
     if not run.mission.tasks:
         return Improvement(run.plan)
     search = _Search(run, effort * run.effort)
-    with ThreadPoolExecutor(len(search.lanes)) as search.threads:
-        lane = search.solve()
+    with ThreadPoolExecutor(len(search.workers)) as search.threads:
+        worker = search.solve()
     objective = run.mission.objective
-    found, given = read_score(lane).key(objective), run.score.key(objective)
+    found, given = read_score(worker).key(objective), run.score.key(objective)
     if found > given or (found == given and run.previous is not None):
-        return Improvement(read_plan(lane))
+        return Improvement(read_plan(worker))
     return Improvement(run.plan)
 
 
@@ -47,15 +44,15 @@ class _Search:
     def __init__(self, run: OptimizerRun, effort: float) -> None:
         self.run, self.mission = run, run.mission
         self.problem = Problem(run.mission, run.previous)
-        self.scales = appraise(self.problem)
+        self.scales = fill_heuristics(self.problem)
         tasks, agents = len(self.problem.tasks), len(self.problem.agents)
-        self.stays = float(np.maximum(self.problem.tasks["slots"], 2).clip(max=agents).sum())
+        self.visits = float(np.maximum(self.problem.tasks["slots"], 2).clip(max=agents).sum())
         self.budget = effort * _default_work(tasks, agents, run.previous is not None)
-        count = LANES
+        count = WORKERS
         if run.stop.remaining is not None and tasks + agents < 20_000:
-            count = max(LANES, min(_cores(), MAX_LANES))
+            count = max(WORKERS, min(_cores(), MAX_WORKERS))
         given = sum(len(coalition.members) for coalition in run.plan.coalitions)
-        self.lanes = [Lane(self.problem, s, given) for s in run.rng.integers(2**62, size=count)]
+        self.workers = [Worker(self.problem, s, given) for s in run.rng.integers(2**62, size=count)]
         self.energy = self._energy(run.mission.objective)
         objective = run.mission.objective
         self._set(
@@ -67,8 +64,8 @@ class _Search:
             pace=self.scales.pace,
         )
 
-    def solve(self) -> Lane:
-        """Returns a lane whose working plan is the best that was found."""
+    def solve(self) -> Worker:
+        """Returns a worker whose working plan is the best that was found."""
         replanning = self.run.previous is not None
         self._each(self._build)
         self._plan_time()
@@ -81,25 +78,25 @@ class _Search:
         if replanning:
             calm = self.energy.settings["change_weight"] / 2
             self._anneal(Energy(self.energy.settings, calm, calm / 5), 1.0)
-        lane = self._share_best()
-        self._finish(lane)
-        return lane
+        worker = self._share_best()
+        self._finish(worker)
+        return worker
 
     def _energy(self, objective: str) -> Energy:
         return energy_of(objective, self.scales, self.run.previous is not None)
 
     def _set(self, settings: dict[str, float], **more: float) -> None:
-        for lane in self.lanes:
-            lane.set(settings | more)
+        for worker in self.workers:
+            worker.set(settings | more)
 
-    def _each(self, job: Callable[[Lane], object]) -> list[object]:
-        others = self.threads.map(job, self.lanes[1:])
-        return [job(self.lanes[0]), *others]
+    def _each(self, job: Callable[[Worker], object]) -> list[object]:
+        others = self.threads.map(job, self.workers[1:])
+        return [job(self.workers[0]), *others]
 
-    def _share_best(self) -> Lane:
-        leader = max(self.lanes, key=lambda lane: lane.standing)
-        for lane in self.lanes:
-            lane.resume(leader)
+    def _share_best(self) -> Worker:
+        leader = max(self.workers, key=lambda worker: worker.standing)
+        for worker in self.workers:
+            worker.resume(leader)
         return leader
 
     def _aim(self, tasks_only: bool = False) -> None:
@@ -115,76 +112,78 @@ class _Search:
             target_changes=2**62 if tasks_only else 0,
         )
 
-    def _build(self, lane: Lane) -> None:
-        """The first lane completes the given plan, and the others start from nothing."""
+    def _build(self, worker: Worker) -> None:
+        """The first worker completes the given plan, and the others start from nothing."""
         tasks = self.problem.tasks
-        lane.record()
-        if lane is self.lanes[0] and self.run.plan.coalitions:
-            write_plan(lane, self.run.plan)
-        keys = [-tasks["required"], -tasks["merit"]]
+        worker.record()
+        if worker is self.workers[0] and self.run.plan.coalitions:
+            write_plan(worker, self.run.plan)
+        keys = [-tasks["required"], -tasks["priority"]]
         reach = self._reach(len(tasks))
         if self.run.previous is not None:
             keys = [np.nan_to_num(tasks["previous_start"], nan=math.inf), *keys]
-            lane.set({"change_price": 1e4 * lane.settings["change_price"]})
+            worker.set({"change_price": 1e4 * worker.settings["change_price"]})
         elif reach == ROUTE_ENDS:
             keys[1:1] = [np.minimum(tasks["deadline"], 1e300), self.problem.release]
-        self._fill(lane, keys, reach, PASS_WORK / 4, speculation=1, tries=2)
+        self._fill(worker, keys, reach, PASS_WORK / 4, speculation=1, tries=2)
 
-    def _finish(self, lane: Lane) -> None:
+    def _finish(self, worker: Worker) -> None:
         """Add what can simply be added, and when replanning put starts back where they were."""
         tasks = self.problem.tasks
-        undone = len(tasks) - int(lane.state.tally["tasks"])
-        lane.set({"load_price": 1e-3 * lane.settings["load_price"]})
-        keys = [-tasks["required"], -tasks["merit"]]
+        undone = len(tasks) - int(worker.state.tally["tasks"])
+        worker.set({"load_price": 1e-3 * worker.settings["load_price"]})
+        keys = [-tasks["required"], -tasks["priority"]]
         if undone:
-            self._fill(lane, keys, self._reach(undone), PASS_WORK, speculation=0, tries=8)
-            lane.resume(lane)
+            self._fill(worker, keys, self._reach(undone), PASS_WORK, speculation=0, tries=8)
+            worker.resume(worker)
         if self.run.previous is not None and self.mission.timed:
-            lane.set({"exact_starts": True})
-            lane.scratch["best_required"] = NONE  # Changes are counted afresh.
-            lane.record()
-            lane.sweep(RESTORE_STARTS, np.argsort(-lane.state.coalitions["order"]), self.run.stop)
+            worker.set({"exact_starts": True})
+            worker.scratch["best_required"] = NONE  # Changes are counted afresh.
+            worker.record()
+            worker.sweep(
+                RESTORE_STARTS, np.argsort(-worker.state.coalitions["order"]), self.run.stop
+            )
 
     def _reach(self, count: int) -> int:
         """Where a pass may put that many tasks. Inserting into long routes is too slow for all."""
-        if count * self.stays / max(1, len(self.problem.agents)) * 2000 > 4 * PASS_WORK:
+        if count * self.visits / max(1, len(self.problem.agents)) * 2000 > 4 * PASS_WORK:
             return ROUTE_ENDS
         decays = self.mission.objective == "utility" and Feature.DECAY in self.mission.features
         return IDLE_TIME if decays else ANYWHERE
 
     def _fill(
-        self, lane: Lane, keys: list[Floats], reach: int, work: float, **settings: float
+        self, worker: Worker, keys: list[Floats], reach: int, work: float, **settings: float
     ) -> None:
-        count = len(self.problem.tasks) - int(lane.state.tally["tasks"])
-        route = 1 if reach == ROUTE_ENDS else 1 + self.stays / max(1, len(self.problem.agents))
+        count = len(self.problem.tasks) - int(worker.state.tally["tasks"])
+        route = 1 if reach == ROUTE_ENDS else 1 + self.visits / max(1, len(self.problem.agents))
         quota = max(4, int(work / (max(1, count) * route * 100)))
-        lane.scratch["noise"] = 0
-        lane.set(settings | {"reach": reach, "quota": quota})
-        lane.sweep(FILL, ranked(self.problem, *keys), self.run.stop)
+        worker.scratch["noise"] = 0
+        worker.set(settings | {"reach": reach, "quota": quota})
+        worker.sweep(FILL, ranked(self.problem, *keys), self.run.stop)
 
     def _plan_time(self) -> None:
         """Progress runs from 0 to 1: by the clock under a time limit, and otherwise by work."""
         self.started, self.seconds = clock(), self.run.stop.remaining
         if self.seconds is not None:
-            reserve = 0.003 + 4e-6 * self.stays + 3e-5 * len(self.problem.tasks)
+            reserve = 0.003 + 4e-6 * self.visits + 3e-5 * len(self.problem.tasks)
             self.seconds = max(1e-9, min(0.99 * self.seconds - reserve, 50 * self.budget / SECOND))
             self.budget = self.seconds * SECOND
-        for lane in self.lanes:
-            lane.scratch["work"] = 0
+        for worker in self.workers:
+            worker.scratch["work"] = 0
 
-    def _progress(self, lane: Lane) -> float:
+    def _progress(self, worker: Worker) -> float:
         if self.run.stop():
             return math.inf
         if self.seconds is None:
-            return lane.work / max(1.0, self.budget)
+            return worker.work / max(1.0, self.budget)
         return (clock() - self.started) / self.seconds
 
     def _anneal(self, energy: Energy, until: float) -> None:
-        """Cool one or more times until progress reaches `until`, or a lane the target."""
-        for lane, style in zip(self.lanes, cycle(energy.styles)):
-            lane.set(energy.settings | style | {"quota": QUOTA, "tries": 2})
+        """Cool one or more times until progress reaches `until`, or a worker the target."""
+        for worker, style in zip(self.workers, cycle(energy.styles)):
+            worker.set(energy.settings | style | {"quota": QUOTA, "tries": 2})
         tasks = len(self.problem.tasks)
-        since = min(self._progress(lane) for lane in self.lanes)
+        since = min(self._progress(worker) for worker in self.workers)
         if since >= until:
             return
         work = (until - since) * self.budget
@@ -192,13 +191,13 @@ class _Search:
         step = int(max(2e4, min(SLICE, work / cycles / 30)))
         self._share_best()
 
-        def cool(lane: Lane) -> bool:
-            phase = max(0.0, self._progress(lane) - since) / (until - since) * cycles % 1
-            lane.settings["temperature"] = energy.hot * (energy.cold / energy.hot) ** phase
-            return lane.advance(ANNEAL, step)
+        def cool(worker: Worker) -> bool:
+            phase = max(0.0, self._progress(worker) - since) / (until - since) * cycles % 1
+            worker.settings["temperature"] = energy.hot * (energy.cold / energy.hot) ** phase
+            return worker.advance(ANNEAL, step)
 
-        # The lanes keep in step, so which of them reaches the target first is no race.
-        while self._progress(self.lanes[0]) < until and not any(self._each(cool)):
+        # The workers keep in step, so which of them reaches the target first is no race.
+        while self._progress(self.workers[0]) < until and not any(self._each(cool)):
             pass
 
 

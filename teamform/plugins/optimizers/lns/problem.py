@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teamform.core.mission import Mission, Task
-from teamform.core.parts.arrays import Arrays, Sites, matrix
-from teamform.core.plan import Plan
+from teamform.core.api import Mission, Plan, Task
+from teamform.core.parts import Arrays, Sites, matrix
 from teamform.plugins.optimizers.lns.kernels import state
 from teamform.plugins.optimizers.lns.kernels.state import NONE
 

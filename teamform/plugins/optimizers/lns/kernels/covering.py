@@ -1,4 +1,4 @@
-"""Choosing a cheap coalition among the gaps that are open at one start.
+"""Choosing a cheap coalition among the positions that are open at one start.
 
 The choice is greedy by price for worth. Where a task needs only slots that is exact, since the
 sets of agents that can be matched to slots form a matroid.
@@ -15,7 +15,7 @@ from teamform.plugins.optimizers.lns.kernels.state import NONE, State
 
 @inlined
 def _ratio(s: State, task: Any, g: int, price: float) -> float:
-    if s.agent_marks[s.gaps[g].agent].assigned == s.scratch.search:
+    if s.agent_marks[s.positions[g].agent].assigned == s.scratch.search:
         return -1.0
     worth = usefulness(s, task, g)
     return price / worth if worth > 0 else math.inf
@@ -23,45 +23,47 @@ def _ratio(s: State, task: Any, g: int, price: float) -> float:
 
 @step
 def _choose_freely(s: State, task: Any, limit: float) -> None:
-    """Ratios only rise, so a gap is priced again only when it comes to the top of the heap."""
+    """Ratios only rise, so a position is priced again only when it comes to the top of the heap."""
     scratch, heap, total = s.scratch, s.ranking, 0.0
     heap[0].item = 0
     for k in range(scratch.active):
         g = s.active[k]
-        push(heap, _ratio(s, task, g, s.gaps[g].price + scratch.bias), g)
+        push(heap, _ratio(s, task, g, s.positions[g].price + scratch.bias), g)
     scratch.work += 10 * scratch.active
     while scratch.unmet and heap[0].item and scratch.size < s.rules.max_size and total < limit:
         g = pop(heap)
         scratch.work += 20
-        ratio = _ratio(s, task, g, s.gaps[g].price + scratch.bias)
+        ratio = _ratio(s, task, g, s.positions[g].price + scratch.bias)
         if ratio == math.inf:
             continue
         if heap[0].item and ratio > heap[1].key:
             push(heap, ratio, g)
         else:
             join(s, task, g)
-            total += s.gaps[g].price * (s.members[scratch.bank + scratch.size - 1].slot != NONE)
+            total += s.positions[g].price * (
+                s.members[scratch.bank + scratch.size - 1].slot != NONE
+            )
 
 
 @step
 def _reach(s: State, a: int, parent: int, stamps: tuple[int, int], count: int) -> int:
-    """Put an agent's gap on the frontier, if it is open and not yet there. Returns the count."""
+    """Put an agent's position on the frontier, if it is open and not yet there. Returns the count."""
     mark = s.agent_marks[a]
-    if mark.priced != stamps[0] or s.gaps[mark.gap].reached == stamps[1]:
+    if mark.priced != stamps[0] or s.positions[mark.position].reached == stamps[1]:
         return count
-    gap = s.gaps[mark.gap]
-    gap.reached, gap.parent, s.frontier[count] = stamps[1], parent, mark.gap
-    gap.path = 0.0 if gap.chosen else gap.price + s.scratch.bias
-    gap.path += 0.0 if parent == NONE else s.gaps[parent].path
+    position = s.positions[mark.position]
+    position.reached, position.parent, s.frontier[count] = stamps[1], parent, mark.position
+    position.path = 0.0 if position.chosen else position.price + s.scratch.bias
+    position.path += 0.0 if parent == NONE else s.positions[parent].path
     return count + 1
 
 
 @step
 def _best_connected(s: State, task: Any, priced: int) -> int:
-    """Search outward from the members and manager for the best gap, counting its relays' price."""
+    """Search outward from the members and manager for the best position, counting its relays' price."""
     scratch, stamps, count, done = s.scratch, (priced, new_stamp(s)), 0, 0
     for m in range(scratch.bank, scratch.bank + scratch.size):
-        count = _reach(s, s.gaps[s.members[m].gap].agent, NONE, stamps, count)
+        count = _reach(s, s.positions[s.members[m].position].agent, NONE, stamps, count)
     if task.manager != NONE:
         count = _reach(s, task.manager, NONE, stamps, count)
         for k in range(s.agents[task.manager].links, s.agents[task.manager].links_end):
@@ -70,10 +72,10 @@ def _best_connected(s: State, task: Any, priced: int) -> int:
     while done < count:
         g = s.frontier[done]
         done += 1
-        ratio = math.inf if s.gaps[g].chosen else _ratio(s, task, g, s.gaps[g].path)
+        ratio = math.inf if s.positions[g].chosen else _ratio(s, task, g, s.positions[g].path)
         if ratio < least:
             best, least = g, ratio
-        agent = s.agents[s.gaps[g].agent]
+        agent = s.agents[s.positions[g].agent]
         scratch.work += 10 + 4 * (agent.links_end - agent.links)
         for k in range(agent.links, agent.links_end):
             count = _reach(s, s.lists[k], g, stamps, count)
@@ -82,26 +84,29 @@ def _best_connected(s: State, task: Any, priced: int) -> int:
 
 @step
 def _choose_connected(s: State, task: Any) -> None:
-    """Grow a coalition from its manager, or else from each of the best few gaps until one works."""
+    """Grow a coalition from its manager, or else from each of the best few positions until one works."""
     scratch, roots, priced = s.scratch, s.ranking, new_stamp(s)
     roots[0].item = 0
     for k in range(scratch.active):
         g = s.active[k]
-        s.agent_marks[s.gaps[g].agent].priced, s.agent_marks[s.gaps[g].agent].gap = priced, g
-        push(roots, _ratio(s, task, g, s.gaps[g].price + scratch.bias), g)
+        s.agent_marks[s.positions[g].agent].priced, s.agent_marks[s.positions[g].agent].position = (
+            priced,
+            g,
+        )
+        push(roots, _ratio(s, task, g, s.positions[g].price + scratch.bias), g)
     for _ in range(1 if task.manager != NONE else min(scratch.active, 3 * s.settings.tries)):
         begin(s, task)
         for k in range(scratch.active):
-            s.gaps[s.active[k]].chosen = False
+            s.positions[s.active[k]].chosen = False
         if task.manager == NONE:
             join(s, task, pop(roots))
         while scratch.unmet and scratch.size < s.rules.max_size:
             g = _best_connected(s, task, priced)
             if g == NONE:
                 break
-            while g != NONE and not s.gaps[g].chosen:
+            while g != NONE and not s.positions[g].chosen:
                 join(s, task, g)
-                g = s.gaps[g].parent
+                g = s.positions[g].parent
         if not scratch.unmet and scratch.size <= s.rules.max_size:
             return
 
@@ -111,7 +116,7 @@ def _is_enough(s: State, task: Any) -> bool:
     for j in range(task.needs_end - task.needs):
         missing, k = s.needs[task.needs + j].amount - 1e-6, 0
         while missing > 0 and k < s.scratch.active:
-            missing -= s.room[s.active[k], j]
+            missing -= s.residual[s.active[k], j]
             k += 1
         s.scratch.work += 4 + 2 * k
         if missing > 0:
@@ -136,5 +141,5 @@ def cover(s: State, task: Any, limit: float) -> float:
         return math.inf
     price = 0.0
     for m in range(scratch.bank, scratch.bank + scratch.size):
-        price += s.gaps[s.members[m].gap].price
+        price += s.positions[s.members[m].position].price
     return price

@@ -1,4 +1,4 @@
-"""Inserting one task: trying each start at which another gap opens, and keeping the cheapest."""
+"""Inserting one task: trying each start at which another position opens, and keeping the cheapest."""
 
 import math
 from typing import Any
@@ -6,39 +6,43 @@ from typing import Any
 from teamform.plugins.optimizers.lns.kernels.basics import below, new_stamp, pop, push, uniform
 from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
 from teamform.plugins.optimizers.lns.kernels.covering import cover
-from teamform.plugins.optimizers.lns.kernels.gaps import gather
-from teamform.plugins.optimizers.lns.kernels.routes import disband, link, new_stay, set_status
+from teamform.plugins.optimizers.lns.kernels.positions import gather
+from teamform.plugins.optimizers.lns.kernels.routes import disband, link, new_visit, set_status
 from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, SLACK, State
-from teamform.plugins.optimizers.lns.kernels.timing import can_work, closing, retime
+from teamform.plugins.optimizers.lns.kernels.timing import can_work, latest_finish, propagate
 
 # The work after which a sweep settles for what it has, so that no slice runs long.
 PATIENCE = 10_000_000
 
 
 @inlined
-def _price(s: State, gap: Any, end: float, tail: float) -> float:
-    """A gap's price, which rises with the delay to what follows it and to the plan's finish."""
-    overrun = max(0.0, end + max(gap.tail, tail) - s.scratch.goal)
-    delay = max(0.0, end - gap.idle_until)
-    return gap.base + s.settings.push_price * delay + s.settings.overrun_price * overrun
+def _price(s: State, position: Any, end: float, tail: float) -> float:
+    """A position's price, which rises with the delay to what follows it and to the plan's finish."""
+    overrun = max(0.0, end + max(position.tail, tail) - s.scratch.goal)
+    delay = max(0.0, end - position.idle_until)
+    return position.base + s.settings.push_price * delay + s.settings.overrun_price * overrun
 
 
 @inlined
 def _review(s: State, task: Any, start: float, end: float, tail: float, limit: float) -> float:
-    """Price the active gaps at a start, and drop those that are over. Returns the least price."""
+    """Price the active positions at a start, and drop those that are over. Returns the least price."""
     kept, least = 0, math.inf
     for k in range(s.scratch.active):
-        gap = s.gaps[s.active[k]]
-        gap.price = _price(s, gap, end, tail)
+        position = s.positions[s.active[k]]
+        position.price = _price(s, position, end, tail)
         s.active[kept] = s.active[k]
-        kept += (start < gap.until) & (end <= gap.due + SLACK) & (gap.price < limit)
-        least = min(least, gap.price)
+        kept += (
+            (start < position.until)
+            & (end <= position.latest_end + SLACK)
+            & (position.price < limit)
+        )
+        least = min(least, position.price)
     s.scratch.work += 10 + 6 * s.scratch.active
     s.scratch.active = kept
     for k in range(kept if task.workload else 0):
-        gap = s.gaps[s.active[k]]
-        agent = s.agents[gap.agent]
-        gap.work = agent.rate * (end - gap.ready) * can_work(s, agent, task)
+        position = s.positions[s.active[k]]
+        agent = s.agents[position.agent]
+        position.work = agent.rate * (end - position.ready) * can_work(s, agent, task)
     return least
 
 
@@ -47,17 +51,17 @@ def _crossing(s: State) -> int:
     """A member whose next task may come before another's last one, which would be a cycle."""
     scratch, stamp, latest = s.scratch, new_stamp(s), -1.0
     for m in range(scratch.bank, scratch.bank + scratch.size):
-        prev = s.gaps[s.members[m].gap].prev
+        prev = s.positions[s.members[m].position].prev
         if prev != NONE:
-            s.task_marks[s.stays[prev].task].mate = stamp
-            latest = max(latest, s.coalitions[s.stays[prev].task].order)
+            s.task_marks[s.visits[prev].task].mate = stamp
+            latest = max(latest, s.coalitions[s.visits[prev].task].order)
     for m in range(scratch.bank, scratch.bank + scratch.size):
-        following = s.gaps[s.members[m].gap].next
+        following = s.positions[s.members[m].position].next
         if following != NONE:
-            t = s.stays[following].task
+            t = s.visits[following].task
             leaves = s.coalitions[t].order if s.rules.overlap else s.coalitions[t].end
             if s.task_marks[t].mate == stamp or leaves <= latest:
-                return s.members[m].gap
+                return s.members[m].position
     return NONE
 
 
@@ -69,12 +73,12 @@ def _other_bank(s: State) -> None:
 @step
 def _sweep(s: State, t: int) -> tuple[int, float]:
     """Leave the cheapest coalition in the current bank. Returns its size, or NONE, and its end."""
-    task, scratch, heap = s.tasks[t], s.scratch, s.openings
-    tail, _, _ = closing(s, t)
+    task, scratch, heap = s.tasks[t], s.scratch, s.starts
+    tail, _, _ = latest_finish(s, t)
     heap[0].item = scratch.active = 0
-    for g in range(scratch.gaps):
-        push(heap, s.gaps[g].ready, g)
-    scratch.work += 35 * scratch.gaps
+    for g in range(scratch.positions):
+        push(heap, s.positions[g].ready, g)
+    scratch.work += 35 * scratch.positions
     urgency = s.settings.time_price * task.decay
     best, size, best_end, give_up = math.inf, NONE, 0.0, scratch.work + PATIENCE
     while heap[0].item and scratch.work < give_up:
@@ -87,7 +91,7 @@ def _sweep(s: State, t: int) -> tuple[int, float]:
             break
         while heap[0].item and heap[1].key <= start:
             g = pop(heap)
-            if _price(s, s.gaps[g], end, tail) < limit:
+            if _price(s, s.positions[g], end, tail) < limit:
                 s.active[scratch.active], fresh = g, True
                 scratch.active += 1
         while fresh and scratch.active >= task.slots and scratch.work < give_up:
@@ -102,7 +106,7 @@ def _sweep(s: State, t: int) -> tuple[int, float]:
                 best, size, best_end = price + urgency * (end - scratch.opens), scratch.size, end
                 _other_bank(s)
                 break
-            s.gaps[crossing].until = start
+            s.positions[crossing].until = start
     _other_bank(s)
     return size, best_end
 
@@ -110,10 +114,10 @@ def _sweep(s: State, t: int) -> tuple[int, float]:
 @step
 def _draw_length(s: State, task: Any, attempt: int) -> float:
     """How long to allow for a workload: what one candidate would take, or a few like it."""
-    gap = s.gaps[below(s, s.scratch.gaps)]
-    alone = task.workload / max(s.agents[gap.agent].rate, 1e-9) * (1 + 1e-9)
+    position = s.positions[below(s, s.scratch.positions)]
+    alone = task.workload / max(s.agents[position.agent].rate, 1e-9) * (1 + 1e-9)
     workers = 1.0 if attempt == 1 else math.floor(1 + 4 * uniform(s) ** 2 / (uniform(s) + 0.2))
-    return min(alone / workers, gap.due - gap.ready)
+    return min(alone / workers, position.latest_end - position.ready)
 
 
 @step
@@ -125,17 +129,17 @@ def _form(s: State, t: int) -> tuple[int, float]:
     for attempt in range(1 if sure else s.settings.tries * (3 if task.workload else 1)):
         scratch.length = _draw_length(s, task, attempt) if task.workload else task.duration
         # A bias makes all members equally dear, and so prefers the fewest.
-        scratch.bias = s.gaps[0].base * 1e3 * (attempt % 2)
+        scratch.bias = s.positions[0].base * 1e3 * (attempt % 2)
         if s.rules.max_size < len(s.agents) and attempt == 0 and uniform(s) < 0.5:
-            scratch.bias = s.gaps[0].base * 4 * uniform(s)
-        for g in range(scratch.gaps if attempt > 1 else 0):
-            s.gaps[g].base *= 0.3 + 1.7 * uniform(s)
+            scratch.bias = s.positions[0].base * 4 * uniform(s)
+        for g in range(scratch.positions if attempt > 1 else 0):
+            s.positions[g].base *= 0.3 + 1.7 * uniform(s)
         if s.rules.timed:
             size, end = _sweep(s, t)
         else:
-            scratch.active = scratch.gaps
-            for g in range(scratch.gaps):
-                s.active[g], s.gaps[g].price = g, s.gaps[g].base
+            scratch.active = scratch.positions
+            for g in range(scratch.positions):
+                s.active[g], s.positions[g].price = g, s.positions[g].base
             size = scratch.size if cover(s, task, math.inf) < math.inf else NONE
         if size != NONE or scratch.work > give_up:
             break
@@ -143,44 +147,46 @@ def _form(s: State, t: int) -> tuple[int, float]:
 
 
 @step
-def _enlist(s: State, t: int, size: int) -> None:
+def _commit(s: State, t: int, size: int) -> None:
     task = s.tasks[t]
     set_status(s, t, DONE)
     for m in range(s.scratch.bank, s.scratch.bank + size):
-        member, i = s.members[m], new_stay(s)
-        stay, gap = s.stays[i], s.gaps[member.gap]
-        stay.task, stay.agent, stay.shared = t, gap.agent, gap.shared
-        stay.service = NONE if member.slot == NONE else s.needs[task.needs + member.slot].capability
+        member, i = s.members[m], new_visit(s)
+        visit, position = s.visits[i], s.positions[member.position]
+        visit.task, visit.agent, visit.shared = t, position.agent, position.shared
+        visit.service = (
+            NONE if member.slot == NONE else s.needs[task.needs + member.slot].capability
+        )
         for k in range(task.needs_end - task.resources):
-            s.gifts[i, k] = s.pledges[m, task.resources - task.needs + k]
-        link(s, i, gap.prev)
+            s.contributions[i, k] = s.shares[m, task.resources - task.needs + k]
+        link(s, i, position.prev)
 
 
 @step
 def insert(s: State, t: int, at_a_loss: bool) -> bool:
     """Give a task its members, if it fits and pays. Its prerequisites are done or pending.
 
-    Gaps only estimate what follows from workloads and from tasks with no position, so the new
+    Positions only estimate what follows from workloads and from tasks with no position, so the new
     times have the last word. A task that fails is left as it was, or pending.
     """
     task, size, end = s.tasks[t], 0, 0.0
     if task.needs < task.needs_end or task.assign < task.assign_end:
-        if not gather(s, t) or not s.scratch.gaps:
+        if not gather(s, t) or not s.scratch.positions:
             return False
         size, end = _form(s, t)
-    if size == NONE or s.tally.stays + size > len(s.stays):
+    if size == NONE or s.tally.visits + size > len(s.visits):
         return False
     cost = 0.0
     for m in range(s.scratch.bank, s.scratch.bank + size):
-        cost += s.agents[s.gaps[s.members[m].gap].agent].cost
+        cost += s.agents[s.positions[s.members[m].position].agent].cost
     must_pay = s.settings.by_utility and not at_a_loss and not task.required
     if must_pay and cost > max(0.0, task.utility - task.decay * end * (not task.workload)):
         return False
-    _enlist(s, t, size)
-    in_time = retime(s)
+    _commit(s, t, size)
+    in_time = propagate(s)
     earns = max(0.0, task.utility - task.decay * s.coalitions[t].end)
     if in_time and not (must_pay and cost > earns):
         return True
     disband(s, t)
-    retime(s)
+    propagate(s)
     return False

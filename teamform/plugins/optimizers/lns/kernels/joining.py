@@ -25,31 +25,31 @@ def begin(s: State, task: Any) -> None:
 
 
 @inlined
-def _free_room(s: State, task: Any, g: int, slot: int, j: int) -> float:
-    """What a gap can give of need `j`, once its slot's claim is met."""
+def _free_residual(s: State, task: Any, g: int, slot: int, j: int) -> float:
+    """What a position can give of need `j`, once its slot's claim is met."""
     if slot == NONE or not s.rules.has_claims:
-        return s.room[g, j]
+        return s.residual[g, j]
     resource = s.capabilities[s.needs[task.needs + j].capability].resource
-    return s.room[g, j] - s.claims[s.needs[task.needs + slot].capability, resource]
+    return s.residual[g, j] - s.claims[s.needs[task.needs + slot].capability, resource]
 
 
 @step
 def _whole_groups(s: State, task: Any, g: int, slot: int) -> int:
-    """Those of the unmet `together` groups that a gap could give in full."""
+    """Those of the unmet `together` groups that a position could give in full."""
     groups = s.scratch.groups
     for j in range(task.resources - task.needs, task.needs_end - task.needs):
         need = s.needs[task.needs + j]
-        if _free_room(s, task, g, slot, j) < need.amount - SLACK:
+        if _free_residual(s, task, g, slot, j) < need.amount - SLACK:
             groups &= ~need.together
     return groups
 
 
 @inlined
 def usefulness(s: State, task: Any, g: int) -> float:
-    """The worth of what a gap would add to the coalition. It only falls as others join."""
+    """The worth of what a position would add to the coalition. It only falls as others join."""
     worth, services = 0.0, task.resources - task.needs
     for j in range(services):
-        if s.demands[j].open and s.room[g, j] > 0:
+        if s.demands[j].open and s.residual[g, j] > 0:
             worth = task.size / task.slots
             break
     groups = _whole_groups(s, task, g, NONE) if s.scratch.groups else 0
@@ -57,10 +57,10 @@ def usefulness(s: State, task: Any, g: int) -> float:
         demand, need = s.demands[j], s.needs[task.needs + j]
         if need.together:
             worth += demand.weight * need.amount * (need.together & groups != 0)
-        elif demand.open and s.room[g, j] > SLACK:
-            worth += demand.weight * min(demand.missing, s.room[g, j])
+        elif demand.open and s.residual[g, j] > SLACK:
+            worth += demand.weight * min(demand.missing, s.residual[g, j])
     if s.scratch.work_missing > 0:
-        worth += task.size * min(s.scratch.work_missing, s.gaps[g].work) / task.workload
+        worth += task.size * min(s.scratch.work_missing, s.positions[g].work) / task.workload
     s.scratch.work += 6 + 2 * (task.needs_end - task.needs)
     return worth
 
@@ -80,7 +80,7 @@ def _reopen(s: State, task: Any) -> None:
             # Another slot's claim might not leave what the member has given.
             fixed = member.slot == NONE or (s.rules.has_claims and member.gave)
             for j in range(0 if fixed or s.demands[member.slot].open else services):
-                if s.demands[j].open and s.room[member.gap, j] > 0:
+                if s.demands[j].open and s.residual[member.position, j] > 0:
                     demand = s.demands[member.slot]
                     demand.open, demand.mover, demand.target, grew = True, m, j, True
                     break
@@ -90,7 +90,7 @@ def _reopen(s: State, task: Any) -> None:
 def _take_slot(s: State, task: Any, member: Any) -> None:
     for j in range(task.resources - task.needs):
         needier = member.slot == NONE or s.demands[j].missing > s.demands[member.slot].missing
-        if needier and s.demands[j].open and s.room[member.gap, j] > 0:
+        if needier and s.demands[j].open and s.residual[member.position, j] > 0:
             member.slot = j
     j = member.slot
     if j == NONE:
@@ -109,13 +109,13 @@ def _give_groups(s: State, task: Any, m: int) -> int:
     """Give the `together` groups that the member can. Returns the `apart` groups that it used."""
     member, used = s.members[m], 0
     first, count = task.resources - task.needs, task.needs_end - task.needs
-    groups = _whole_groups(s, task, member.gap, member.slot)
+    groups = _whole_groups(s, task, member.position, member.slot)
     while groups:
         group, touched, clash = groups & -groups, used, False
         groups -= group
         for j in range(first, count):
             need = s.needs[task.needs + j]
-            if need.together & group and not s.pledges[m, j]:
+            if need.together & group and not s.shares[m, j]:
                 clash |= touched & need.apart != 0
                 touched |= need.apart
         if not clash:
@@ -124,7 +124,7 @@ def _give_groups(s: State, task: Any, m: int) -> int:
             s.scratch.unmet -= 1
             for j in range(first, count):
                 if s.needs[task.needs + j].together & group:
-                    s.pledges[m, j] = s.needs[task.needs + j].amount
+                    s.shares[m, j] = s.needs[task.needs + j].amount
     return used
 
 
@@ -137,9 +137,11 @@ def _give(s: State, task: Any, m: int) -> None:
     for _ in range(count):
         k = k + 1 if k + 1 < count else 0
         need, demand = s.needs[task.resources + k], s.demands[first + k]
-        amount = min(demand.missing, _free_room(s, task, member.gap, member.slot, first + k))
+        amount = min(
+            demand.missing, _free_residual(s, task, member.position, member.slot, first + k)
+        )
         if demand.open and amount > SLACK and not need.together and not need.apart & used:
-            s.pledges[m, first + k], member.gave = amount, True
+            s.shares[m, first + k], member.gave = amount, True
             used |= need.apart
             demand.missing -= amount
             demand.open = demand.missing > SLACK
@@ -148,16 +150,16 @@ def _give(s: State, task: Any, m: int) -> None:
 
 @step
 def join(s: State, task: Any, g: int) -> None:
-    scratch, gap = s.scratch, s.gaps[g]
+    scratch, position = s.scratch, s.positions[g]
     m = scratch.bank + scratch.size
     member = s.members[m]
-    member.gap, member.slot, member.gave, gap.chosen = g, NONE, False, True
+    member.position, member.slot, member.gave, position.chosen = g, NONE, False, True
     scratch.size += 1
-    scratch.unmet -= s.agent_marks[gap.agent].assigned == scratch.search
+    scratch.unmet -= s.agent_marks[position.agent].assigned == scratch.search
     scratch.work += 25 + 6 * (task.needs_end - task.needs)
     for j in range(task.resources - task.needs, task.needs_end - task.needs):
-        s.pledges[m, j] = 0.0
-    # A claim takes from what a member can give, so sometimes the gift comes first.
+        s.shares[m, j] = 0.0
+    # A claim takes from what a member can give, so sometimes the contribution comes first.
     gives = task.resources < task.needs_end
     if not (gives and s.rules.has_claims and uniform(s) < 0.25):
         _take_slot(s, task, member)
@@ -166,7 +168,7 @@ def join(s: State, task: Any, g: int) -> None:
         if s.rules.has_claims and member.slot == NONE and not member.gave:
             _take_slot(s, task, member)
     if scratch.work_missing > 0:
-        scratch.work_missing -= gap.work * (1 + 1e-12)
+        scratch.work_missing -= position.work * (1 + 1e-12)
         scratch.unmet -= scratch.work_missing <= 0
 
 
@@ -175,14 +177,14 @@ def _others_cover(s: State, task: Any, m: int, commit: bool) -> bool:
     """Whether the other members can give what member `m` does. With `commit`, they do."""
     bank = s.scratch.bank
     for j in range(task.resources - task.needs, task.needs_end - task.needs):
-        missing, need = s.pledges[m, j], s.needs[task.needs + j]
+        missing, need = s.shares[m, j], s.needs[task.needs + j]
         for k in range(bank, bank + s.scratch.size if missing else 0):
             other = s.members[k]
-            if k != m and not need.together and (not need.apart or s.pledges[k, j] > 0):
-                spare = _free_room(s, task, other.gap, other.slot, j) - s.pledges[k, j]
+            if k != m and not need.together and (not need.apart or s.shares[k, j] > 0):
+                spare = _free_residual(s, task, other.position, other.slot, j) - s.shares[k, j]
                 amount = max(0.0, min(missing, spare))
                 missing -= amount
-                s.pledges[k, j] += amount * commit
+                s.shares[k, j] += amount * commit
         s.scratch.work += 3 * s.scratch.size
         if missing > 1e-12:
             return False
@@ -195,10 +197,10 @@ def dismiss_spares(s: State, task: Any) -> None:
     scratch = s.scratch
     for m in range(scratch.bank + min(scratch.size - 2, 16), scratch.bank - 1, -1):
         member = s.members[m]
-        assigned = s.agent_marks[s.gaps[member.gap].agent].assigned == scratch.search
+        assigned = s.agent_marks[s.positions[member.position].agent].assigned == scratch.search
         if member.slot == NONE and not assigned and _others_cover(s, task, m, False):
             _others_cover(s, task, m, True)
             scratch.size -= 1
             s.members[m] = s.members[scratch.bank + scratch.size]
             for j in range(task.needs_end - task.needs):
-                s.pledges[m, j] = s.pledges[scratch.bank + scratch.size, j]
+                s.shares[m, j] = s.shares[scratch.bank + scratch.size, j]

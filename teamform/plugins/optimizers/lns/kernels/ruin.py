@@ -12,16 +12,18 @@ from teamform.plugins.optimizers.lns.kernels.basics import (
     uniform,
 )
 from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
-from teamform.plugins.optimizers.lns.kernels.gaps import is_open
+from teamform.plugins.optimizers.lns.kernels.positions import is_open
 from teamform.plugins.optimizers.lns.kernels.routes import disband
 from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, OUT, State
-from teamform.plugins.optimizers.lns.kernels.timing import retime
+from teamform.plugins.optimizers.lns.kernels.timing import propagate
 
-CREW = 48  # With more agents than this to choose from, only those near the ruin are sure of a look.
-BY_CHANCE, BY_MERIT, BY_SIZE, EARLY_FIRST, LATE_FIRST = range(5)
+NEARBY = (
+    48  # With more agents than this to choose from, only those near the ruin are sure of a look.
+)
+BY_CHANCE, BY_PRIORITY, BY_SIZE, EARLY_FIRST, LATE_FIRST = range(5)
 MAX_REMOVALS, MAX_ADDITIONS = 10, 8
 # The chances that a ruin starts at a task that holds the score back, favours tasks that share its
-# agents, ignores place and time, and is mended in order of merit.
+# agents, ignores place and time, and is mended in order of priority.
 FOCUSED, BY_MATES, SCATTERED, GREEDY = 0.3, 0.3, 0.2, 0.4
 
 
@@ -33,8 +35,8 @@ def enqueue(s: State, t: int, rule: int) -> None:
         return
     s.task_marks[t].queued = s.scratch.iterations
     key = uniform(s)
-    if rule == BY_MERIT:
-        key = -task.merit * (1 + key / 2)
+    if rule == BY_PRIORITY:
+        key = -task.priority * (1 + key / 2)
     elif rule == BY_SIZE:
         key = -task.size * (task.duration + 1e-9) * (1 + key)
     elif rule != BY_CHANCE:
@@ -63,9 +65,9 @@ def _enqueue_with_prerequisites(s: State, t: int, rule: int) -> None:
 def _mark_route(s: State, a: int, stamp: int) -> None:
     i = s.routes[a].first
     while i != NONE:
-        s.task_marks[s.stays[i].task].mate = stamp
+        s.task_marks[s.visits[i].task].mate = stamp
         s.scratch.work += 4
-        i = s.stays[i].next
+        i = s.visits[i].next
 
 
 @step
@@ -73,8 +75,8 @@ def _mark_mates(s: State, seed: int) -> int:
     """Mark the tasks of the seed's members, and of a few agents that could be its members."""
     task, stamp, i = s.tasks[seed], new_stamp(s), s.coalitions[seed].first
     while i != NONE:
-        _mark_route(s, s.stays[i].agent, stamp)
-        i = s.stays[i].peer
+        _mark_route(s, s.visits[i].agent, stamp)
+        i = s.visits[i].peer
     for j in range(task.needs, task.needs_end):
         capability = s.capabilities[s.needs[j].capability]
         if capability.holders < capability.holders_end and uniform(s) < 0.5:
@@ -117,7 +119,7 @@ def _keep_nearest(s: State, heap: Any, count: int, distance: float, t: int) -> N
 
 @step
 def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
-    """Leave the nearest done tasks in `ranking` and undone ones in `openings`, farthest on top.
+    """Leave the nearest done tasks in `ranking` and undone ones in `starts`, farthest on top.
 
     Each call draws its own meaning of near: in space, in time, by shared agents or by chance.
     """
@@ -127,7 +129,7 @@ def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
     by_space = uniform(s)
     by_time = 1.0 - by_space
     by_space *= s.settings.pace
-    s.ranking[0].item = s.openings[0].item = 0
+    s.ranking[0].item = s.starts[0].item = 0
     for t in range(len(s.tasks)):
         task, coalition, distance = s.tasks[t], s.coalitions[t], uniform(s)
         is_done = coalition.status == DONE
@@ -139,7 +141,7 @@ def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
             distance = (apart + 1e-9) * (1 + distance / 2)
         distance *= t != seed
         if not is_done:
-            _keep_nearest(s, s.openings, undone, distance / task.merit, t)
+            _keep_nearest(s, s.starts, undone, distance / task.priority, t)
         elif coalition.first != NONE:
             distance *= closeness if s.task_marks[t].mate == mates else 1.0
             _keep_nearest(s, s.ranking, done, distance, t)
@@ -147,20 +149,20 @@ def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
 
 
 @inlined
-def _enrol_members(s: State, t: int) -> None:
+def _collect_members(s: State, t: int) -> None:
     i = s.coalitions[t].first
     while i != NONE:
-        mark = s.agent_marks[s.stays[i].agent]
-        if mark.crew != s.scratch.iterations:
-            mark.crew, s.crew[s.scratch.crew] = s.scratch.iterations, s.stays[i].agent
-            s.scratch.crew += 1
-        i = s.stays[i].peer
+        mark = s.agent_marks[s.visits[i].agent]
+        if mark.nearby != s.scratch.iterations:
+            mark.nearby, s.nearby[s.scratch.nearby] = s.scratch.iterations, s.visits[i].agent
+            s.scratch.nearby += 1
+        i = s.visits[i].peer
 
 
 @step
-def _enrol_all(s: State) -> None:
-    """Make every agent that can take more work the crew, if they are few enough."""
-    count, limit = 0, CREW + s.scratch.crew * (not s.rules.timed)
+def _collect_all(s: State) -> None:
+    """Make every agent that can take more work the nearby, if they are few enough."""
+    count, limit = 0, NEARBY + s.scratch.nearby * (not s.rules.timed)
     for a in range(len(s.agents)):
         s.frontier[count] = a
         count += is_open(s, a)
@@ -168,8 +170,8 @@ def _enrol_all(s: State) -> None:
         if count > limit:
             return
     for k in range(count):
-        s.crew[k] = s.frontier[k]
-    s.scratch.crew, s.scratch.whole_crew = count, True
+        s.nearby[k] = s.frontier[k]
+    s.scratch.nearby, s.scratch.all_nearby = count, True
 
 
 @step
@@ -178,23 +180,23 @@ def ruin(s: State) -> int:
     scratch, settings = s.scratch, s.settings
     seed, time = _choose_seed(s)
     removals = 1 + below(s, MAX_REMOVALS)
-    bystanders = 12 * (s.rules.timed and len(s.agents) > CREW)
+    bystanders = 12 * (s.rules.timed and len(s.agents) > NEARBY)
     _rank(s, seed, time, removals + bystanders, 1 + below(s, MAX_ADDITIONS))
     rule = below(s, 5 if s.rules.timed else 2)
     if not settings.keeps_count and uniform(s) < GREEDY:
-        rule = BY_MERIT
-    s.queue[0].item = scratch.crew = scratch.whole_crew = 0
+        rule = BY_PRIORITY
+    s.queue[0].item = scratch.nearby = scratch.all_nearby = 0
     if s.coalitions[seed].status == OUT and uniform(s) < 0.5:
         s.task_marks[seed].queued = scratch.iterations
         push(s.queue, -math.inf, seed)
-    while s.openings[0].item:
-        _enqueue_with_prerequisites(s, pop(s.openings), rule)
+    while s.starts[0].item:
+        _enqueue_with_prerequisites(s, pop(s.starts), rule)
     while s.ranking[0].item:
         t = pop(s.ranking)
-        _enrol_members(s, t)
+        _collect_members(s, t)
         if s.ranking[0].item < removals:
             enqueue(s, t, rule)
             disband(s, t)
-    retime(s)
-    _enrol_all(s)
+    propagate(s)
+    _collect_all(s)
     return rule

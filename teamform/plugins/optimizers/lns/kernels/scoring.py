@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
-from teamform.plugins.optimizers.lns.kernels.state import BEST, DONE, SLACK, STAY, WORKING, State
+from teamform.plugins.optimizers.lns.kernels.state import BEST, DONE, SLACK, VISIT, WORKING, State
 
-_STAY_WORDS = STAY.itemsize // 8
+_VISIT_WORDS = VISIT.itemsize // 8
 
 
 @step
@@ -48,15 +48,17 @@ def score(s: State) -> None:
 
 @step
 def copy(s: State, source: int, target: int) -> None:
-    """Copy a plan, leaving out the stays and gifts that were never used."""
+    """Copy a plan, leaving out the visits and contributions that were never used."""
     old, new = s.plans[source], s.plans[target]
-    gifts = len(old) - s.gifts.size
-    unused = (len(s.stays) - old[0]) * _STAY_WORDS  # The tally's first word counts the stays.
-    for k in range(np.uint64(gifts - unused)):
+    contributions = len(old) - s.contributions.size
+    unused = (len(s.visits) - old[0]) * _VISIT_WORDS  # The tally's first word counts the visits.
+    for k in range(np.uint64(contributions - unused)):
         new[k] = old[k]
-    for k in range(np.uint64(gifts), np.uint64(gifts + old[0] * s.gifts.shape[1])):
+    for k in range(
+        np.uint64(contributions), np.uint64(contributions + old[0] * s.contributions.shape[1])
+    ):
         new[k] = old[k]
-    s.scratch.work += (gifts - unused + old[0] * s.gifts.shape[1]) // 3
+    s.scratch.work += (contributions - unused + old[0] * s.contributions.shape[1]) // 3
 
 
 @inlined

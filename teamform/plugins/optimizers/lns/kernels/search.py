@@ -2,7 +2,7 @@
 
 import math
 
-from teamform.core.kernels import kernel
+from teamform.core.parts import kernel
 from teamform.plugins.optimizers.lns.kernels.basics import pop, uniform
 from teamform.plugins.optimizers.lns.kernels.compiling import FLAGS, by_reference, step
 from teamform.plugins.optimizers.lns.kernels.insertion import insert
@@ -19,7 +19,7 @@ from teamform.plugins.optimizers.lns.kernels.state import (
     WORKING,
     State,
 )
-from teamform.plugins.optimizers.lns.kernels.timing import retime, wake_forward
+from teamform.plugins.optimizers.lns.kernels.timing import mark_forward, propagate
 
 LOAD, FILL, ANNEAL, RESTORE_STARTS, RECORD, RESUME = range(6)
 SKIPPING = 0.02  # The chance that a task is passed over, which leaves its room to others.
@@ -27,15 +27,15 @@ SKIPPING = 0.02  # The chance that a task is passed over, which leaves its room 
 
 @step
 def _load(s: State) -> None:
-    """Link the stays that the driver has written, for the tasks in `sequence` up to the cursor."""
+    """Link the visits that the driver has written, for the tasks in `sequence` up to the cursor."""
     i = 0
     for k in range(s.scratch.cursor):
         t = s.sequence[k]
         set_status(s, t, DONE)
-        while i < s.tally.stays and s.stays[i].task == t:
-            link(s, i, s.routes[s.stays[i].agent].last)
+        while i < s.tally.visits and s.visits[i].task == t:
+            link(s, i, s.routes[s.visits[i].agent].last)
             i += 1
-        retime(s)
+        propagate(s)
 
 
 @step
@@ -58,8 +58,8 @@ def _restore_start(s: State, t: int) -> None:
     coalition, start = s.coalitions[t], s.tasks[t].previous_start
     if coalition.status == DONE and coalition.start < start - SLACK:
         coalition.release = start
-        wake_forward(s, t)
-        retime(s)
+        mark_forward(s, t)
+        propagate(s)
         score(s)
         if not keep_if_best(s):
             copy(s, BEST, WORKING)
@@ -87,7 +87,7 @@ def _next_in_queue(s: State, t: int, placed: bool, rule: int) -> None:
                 enqueue(s, s.lists[k], rule)
     elif s.coalitions[t].status == PENDING:
         drop(s, t)
-        retime(s)
+        propagate(s)
 
 
 @step
@@ -134,7 +134,7 @@ def advance(state: State, action: int, work: int) -> bool:
     if action == LOAD:
         _load(s)
     elif action == RECORD:
-        retime(s)
+        propagate(s)
         score(s)
         keep_if_best(s)
     elif action == RESUME:
@@ -153,5 +153,5 @@ def advance(state: State, action: int, work: int) -> bool:
             placed = insert(s, t, s.settings.speculation > 0 and s.tasks[t].urgent > 0)
             if not placed and s.coalitions[t].status == PENDING:
                 drop(s, t)
-                retime(s)
+                propagate(s)
     return True

@@ -1,7 +1,7 @@
 """The records that the search works on.
 
-A plan is a route for each agent: a linked list of stays, one for each coalition that it is in.
-Consecutive stays that overlap form one visit. Times follow from the routes, as early as they allow.
+A plan is a route for each agent: a linked list of visits, one for each coalition that it is in.
+Consecutive visits that overlap form one stop. Times follow from the routes, as early as they allow.
 A pair of fields `x` and `x_end` is a range of `State.lists`, or for needs of `State.needs`.
 """
 
@@ -31,7 +31,7 @@ TASK = _record(
     "site end_site manager required urgent slots groups needs resources needs_end"
     " after after_end successors successors_end assign assign_end forbid forbid_end"
     " previous previous_end",
-    "duration workload deadline utility decay size merit previous_start",
+    "duration workload deadline utility decay size priority previous_start",
 )
 AGENT = _record(
     "site end_site table kind twin links links_end", "pace available until rate cost value"
@@ -41,13 +41,13 @@ NEED = _record("capability together apart", "amount")  # The groups that it is i
 CAPABILITY = _record("resource spent claimed holders holders_end", "price")
 
 # The plan. A coalition's `order` rises along every route and prerequisite. After its end comes
-# at least `tail` more time, and `due` is the latest end that makes nothing late.
+# at least `tail` more time, and `latest_end` is the latest end that makes nothing late.
 TALLY = _record(
-    "stays free required tasks changes late", "utility cost makespan finishes load energy"
+    "visits free required tasks changes late", "utility cost makespan finishes load energy"
 )
-COALITION = _record("status first changes", "release start end order tail due cost")
+COALITION = _record("status first changes", "release start end order tail latest_end cost")
 ROUTE = _record("first last", "way_home finish")
-STAY = _record("task agent prev next peer service shared whole site", "trip start length")
+VISIT = _record("task agent prev next peer service shared whole site", "trip start length")
 
 # What the driver sets. The weights are those of a plan's energy; the prices guide insertion.
 SETTINGS = _record(
@@ -59,25 +59,25 @@ SETTINGS = _record(
     " utility_sign cost_sign makespan_sign",
 )
 
-# Scratch. A gap is a place in a route where a task could go, if it starts in [ready, until).
+# Scratch. A position is a place in a route where a task could go, if it starts in [ready, until).
 SCRATCH = _record(
-    "random work iterations cursor stamp search gaps active crew whole_crew size bank unmet groups"
+    "random work iterations cursor stamp search positions active nearby all_nearby size bank unmet groups"
     " assigned best_required best_tasks best_changes",
     "best_value opens latest horizon goal length work_missing bias noise",
 )
-GAP = _record(
+POSITION = _record(
     "agent prev next shared chosen parent reached",
-    "ready until due idle_until tail base price path work",
+    "ready until latest_end idle_until tail base price path work",
 )
-MEMBER = _record("gap slot gave")
+MEMBER = _record("position slot gave")
 DEMAND = _record("open mover target", "missing weight")
-AGENT_MARK = _record("seen free assigned previous crew gap priced")
+AGENT_MARK = _record("seen free assigned previous nearby position priced")
 TASK_MARK = _record("forward backward queued mate")
 ENTRY = _record("item", "key")
 
 
 class State(NamedTuple):
-    """One lane of the search. The lanes share the mission's arrays, which come first."""
+    """One worker of the search. The workers share the mission's arrays, which come first."""
 
     rules: Any
     tasks: NDArray[Any]
@@ -95,25 +95,25 @@ class State(NamedTuple):
     coalitions: NDArray[Any]
     routes: NDArray[Any]
     left: NDArray[Any]  # [agent, resource]
-    stays: NDArray[Any]
-    gifts: NDArray[Any]  # [stay, resource need of its task]
+    visits: NDArray[Any]
+    contributions: NDArray[Any]  # [visit, resource need of its task]
 
     settings: Any
     scratch: Any
     sequence: NDArray[Any]  # The order in which a pass over all tasks takes them.
     supply: NDArray[Any]  # Untimed: at most this much of each capability is free.
-    gaps: NDArray[Any]
-    room: NDArray[Any]  # [gap, need]: what its agent could give.
-    active: NDArray[Any]  # The gaps that are open at the start being tried.
+    positions: NDArray[Any]
+    residual: NDArray[Any]  # [position, need]: what its agent could give.
+    active: NDArray[Any]  # The positions that are open at the start being tried.
     members: NDArray[Any]  # Two banks: the coalition being formed, and the cheapest so far.
-    pledges: NDArray[Any]  # [member, need]
+    shares: NDArray[Any]  # [member, need]
     demands: NDArray[Any]
-    crew: NDArray[Any]  # The agents near the ruin.
+    nearby: NDArray[Any]  # The agents near the ruin.
     frontier: NDArray[Any]
     agent_marks: NDArray[Any]
     task_marks: NDArray[Any]
     forward: NDArray[Any]  # This and the rest are heaps.
     backward: NDArray[Any]
-    openings: NDArray[Any]
+    starts: NDArray[Any]
     ranking: NDArray[Any]
     queue: NDArray[Any]

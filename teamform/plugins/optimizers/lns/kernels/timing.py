@@ -1,4 +1,4 @@
-"""Keeping times true as routes change: earliest starts go forward, tails and due times backward."""
+"""Keeping times true as routes change: earliest starts go forward, tails and latest_end times backward."""
 
 import math
 from typing import Any
@@ -9,85 +9,88 @@ from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, OUT, ROUTE
 
 
 @inlined
-def wake_forward(s: State, t: int) -> None:
+def mark_forward(s: State, t: int) -> None:
     if not s.task_marks[t].forward:
         s.task_marks[t].forward = True
         push(s.forward, s.coalitions[t].order, t)
 
 
 @inlined
-def wake_backward(s: State, t: int) -> None:
+def mark_backward(s: State, t: int) -> None:
     if not s.task_marks[t].backward:
         s.task_marks[t].backward = True
         push(s.backward, -s.coalitions[t].order, t)
 
 
 @inlined
-def wake_from(s: State, i: int) -> None:
-    """Queue stay `i` and those after it, to the end of the first visit that begins."""
+def mark_from(s: State, i: int) -> None:
+    """Queue visit `i` and those after it, to the end of the first stop that begins."""
     begun = False
-    while i != NONE and (s.stays[i].shared or not begun):
-        begun |= not s.stays[i].shared
-        wake_forward(s, s.stays[i].task)
-        i = s.stays[i].next if s.rules.overlap else NONE
+    while i != NONE and (s.visits[i].shared or not begun):
+        begun |= not s.visits[i].shared
+        mark_forward(s, s.visits[i].task)
+        i = s.visits[i].next if s.rules.overlap else NONE
 
 
 @inlined
-def wake_before(s: State, i: int) -> None:
-    """Queue the stays before `i`, to the beginning of the visit before its own."""
-    visits = 0
-    while visits < 2 and i != NONE:
-        visits += not s.stays[i].shared
-        i = s.stays[i].prev
-        if visits < 2 and i != NONE:
-            wake_backward(s, s.stays[i].task)
+def mark_before(s: State, i: int) -> None:
+    """Queue the visits before `i`, to the beginning of the stop before its own."""
+    stops = 0
+    while stops < 2 and i != NONE:
+        stops += not s.visits[i].shared
+        i = s.visits[i].prev
+        if stops < 2 and i != NONE:
+            mark_backward(s, s.visits[i].task)
 
 
 @inlined
 def departure(s: State, agent: Any, i: int) -> float:
-    """When the agent can leave the visit that ends with stay `i`, or its start if that is NONE."""
+    """When the agent can leave the stop that ends with visit `i`, or its start if that is NONE."""
     time = agent.available
     while i != NONE:
-        stay = s.stays[i]
-        time = max(time, s.coalitions[stay.task].end)
-        i = stay.prev if stay.shared else NONE
+        visit = s.visits[i]
+        time = max(time, s.coalitions[visit.task].end)
+        i = visit.prev if visit.shared else NONE
     return time
 
 
 @inlined
 def arrival(s: State, i: int) -> float:
-    while s.stays[i].shared:
-        i = s.stays[i].prev
-    stay = s.stays[i]
-    return departure(s, s.agents[stay.agent], stay.prev) + stay.trip
+    while s.visits[i].shared:
+        i = s.visits[i].prev
+    visit = s.visits[i]
+    return departure(s, s.agents[visit.agent], visit.prev) + visit.trip
 
 
 @inlined
-def leeway(s: State, i: int) -> tuple[float, float]:
-    """For the visit that begins with stay `i`: the tail from arriving, and the latest arrival."""
-    tail, due = 0.0, math.inf
+def slack_from(s: State, i: int) -> tuple[float, float]:
+    """For the stop that begins with visit `i`: the tail from arriving, and the latest arrival."""
+    tail, latest_end = 0.0, math.inf
     while i != NONE:
-        stay = s.stays[i]
-        coalition = s.coalitions[stay.task]
-        tail, due = max(tail, coalition.tail + stay.length), min(due, coalition.due - stay.length)
+        visit = s.visits[i]
+        coalition = s.coalitions[visit.task]
+        tail, latest_end = (
+            max(tail, coalition.tail + visit.length),
+            min(latest_end, coalition.latest_end - visit.length),
+        )
         i = (
-            stay.next
-            if s.rules.overlap and stay.next != NONE and s.stays[stay.next].shared
+            visit.next
+            if s.rules.overlap and visit.next != NONE and s.visits[visit.next].shared
             else NONE
         )
-    return tail, due
+    return tail, latest_end
 
 
 @inlined
-def next_visit(s: State, i: int) -> int:
-    i = s.stays[i].next
-    while s.rules.overlap and i != NONE and s.stays[i].shared:
-        i = s.stays[i].next
+def next_stop(s: State, i: int) -> int:
+    i = s.visits[i].next
+    while s.rules.overlap and i != NONE and s.visits[i].shared:
+        i = s.visits[i].next
     return i
 
 
 @inlined
-def opening(s: State, t: int) -> tuple[float, float]:
+def earliest_start(s: State, t: int) -> tuple[float, float]:
     """The earliest start that its release and prerequisites allow, and their highest order."""
     task, start, order = s.tasks[t], s.coalitions[t].release, -1.0
     for k in range(task.after, task.after_end):
@@ -97,16 +100,19 @@ def opening(s: State, t: int) -> tuple[float, float]:
 
 
 @inlined
-def closing(s: State, t: int) -> tuple[float, float, float]:
-    """The tail and due time that its deadline and successors give, and their lowest order."""
+def latest_finish(s: State, t: int) -> tuple[float, float, float]:
+    """The tail and latest_end time that its deadline and successors give, and their lowest order."""
     task = s.tasks[t]
-    tail, due, order = 0.0, task.deadline, math.inf
+    tail, latest_end, order = 0.0, task.deadline, math.inf
     for k in range(task.successors, task.successors_end):
         later, duration = s.coalitions[s.lists[k]], s.tasks[s.lists[k]].duration
         if later.status != OUT:
-            tail, due = max(tail, later.tail + duration), min(due, later.due - duration)
+            tail, latest_end = (
+                max(tail, later.tail + duration),
+                min(latest_end, later.latest_end - duration),
+            )
             order = min(order, later.order)
-    return tail, due, order
+    return tail, latest_end, order
 
 
 @step
@@ -123,20 +129,20 @@ def _share_work(s: State, t: int, opens: float, last_arrival: float) -> tuple[fl
     task, i = s.tasks[t], s.coalitions[t].first
     start, rate, missing = last_arrival, 0.0, task.workload
     while i != NONE:
-        stay = s.stays[i]
-        stay.start = max(opens, arrival(s, i))
-        start = min(start, stay.start)
-        if can_work(s, s.agents[stay.agent], task):
-            rate += s.agents[stay.agent].rate
-            missing -= s.agents[stay.agent].rate * (last_arrival - stay.start)
-        i = stay.peer
+        visit = s.visits[i]
+        visit.start = max(opens, arrival(s, i))
+        start = min(start, visit.start)
+        if can_work(s, s.agents[visit.agent], task):
+            rate += s.agents[visit.agent].rate
+            missing -= s.agents[visit.agent].rate * (last_arrival - visit.start)
+        i = visit.peer
     # Rounded up, or a fast worker would fall short by the rounding of a large time.
     end = (last_arrival + max(0.0, missing) / max(rate, 1e-300)) * (1 + 3e-16)
     i = s.coalitions[t].first
     while i != NONE:
-        s.stays[i].length = end - s.stays[i].start
-        i = s.stays[i].peer
-    wake_backward(s, t)
+        s.visits[i].length = end - s.visits[i].start
+        i = s.visits[i].peer
+    mark_backward(s, t)
     s.coalitions[t].tail = -1.0  # Its lengths have changed, so those before it must hear.
     return start, end
 
@@ -145,14 +151,14 @@ def _share_work(s: State, t: int, opens: float, last_arrival: float) -> tuple[fl
 def _update_start(s: State, t: int) -> bool:
     """Returns whether the task and those of its members who go home next are in time."""
     task, coalition = s.tasks[t], s.coalitions[t]
-    opens, order = opening(s, t)
+    opens, order = earliest_start(s, t)
     start, i = opens, coalition.first
     while i != NONE:
-        stay = s.stays[i]
+        visit = s.visits[i]
         start = max(start, arrival(s, i))
-        if stay.prev != NONE:
-            order = max(order, s.coalitions[s.stays[stay.prev].task].order)
-        i = stay.peer
+        if visit.prev != NONE:
+            order = max(order, s.coalitions[s.visits[visit.prev].task].order)
+        i = visit.peer
         s.scratch.work += 12
     order, end = max(start, order * (1 + 1e-15) + 1e-9), start + task.duration
     if task.workload and coalition.status == DONE:
@@ -161,47 +167,47 @@ def _update_start(s: State, t: int) -> bool:
     coalition.start, coalition.end, coalition.order = start, end, order
     for k in range(task.successors, task.successors_end if moved else 0):
         if s.coalitions[s.lists[k]].status != OUT:
-            wake_forward(s, s.lists[k])
+            mark_forward(s, s.lists[k])
     in_time, i = end <= task.deadline + SLACK, coalition.first
     while i != NONE:
-        stay = s.stays[i]
+        visit = s.visits[i]
         if moved:
-            wake_from(s, stay.next)
-        if next_visit(s, i) == NONE:
-            agent, route = s.agents[stay.agent], s.routes[stay.agent]
+            mark_from(s, visit.next)
+        if next_stop(s, i) == NONE:
+            agent, route = s.agents[visit.agent], s.routes[visit.agent]
             route.finish = departure(s, agent, route.last) + route.way_home
             in_time &= route.finish <= agent.until + SLACK
-        i = stay.peer
+        i = visit.peer
     return in_time
 
 
 @inlined
 def _update_tail(s: State, t: int) -> None:
     task, coalition = s.tasks[t], s.coalitions[t]
-    tail, due, _ = closing(s, t)
+    tail, latest_end, _ = latest_finish(s, t)
     i = coalition.first
     while i != NONE:
-        a, following = s.stays[i].agent, next_visit(s, i)
+        a, following = s.visits[i].agent, next_stop(s, i)
         if following == NONE:
             trip, rest, latest = s.routes[a].way_home, 0.0, s.agents[a].until
         else:
-            trip = s.stays[following].trip
-            rest, latest = leeway(s, following)
-        tail, due = max(tail, trip + rest), min(due, latest - trip)
-        i = s.stays[i].peer
+            trip = s.visits[following].trip
+            rest, latest = slack_from(s, following)
+        tail, latest_end = max(tail, trip + rest), min(latest_end, latest - trip)
+        i = s.visits[i].peer
         s.scratch.work += 12
-    if tail == coalition.tail and due == coalition.due:
+    if tail == coalition.tail and latest_end == coalition.latest_end:
         return
-    coalition.tail, coalition.due, i = tail, due, coalition.first
+    coalition.tail, coalition.latest_end, i = tail, latest_end, coalition.first
     for k in range(task.after, task.after_end):
-        wake_backward(s, s.lists[k])
+        mark_backward(s, s.lists[k])
     while i != NONE:
-        wake_before(s, i)
-        i = s.stays[i].peer
+        mark_before(s, i)
+        i = s.visits[i].peer
 
 
 @step
-def retime(s: State) -> bool:
+def propagate(s: State) -> bool:
     """Update the queued tasks and all that they affect. Returns whether those are in time.
 
     While tasks are only appended nobody reads tails, so those wait in their queue.

@@ -1,0 +1,1 @@
+"""What running a plugin takes: loading, options, stopping, progress and compiling."""

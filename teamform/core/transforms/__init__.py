@@ -1,0 +1,1 @@
+"""Missions restated in simpler terms, each with a way back."""

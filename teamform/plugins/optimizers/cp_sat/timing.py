@@ -1,0 +1,145 @@
+"""When tasks start. Times are rounded down, so that every valid plan is a solution.
+
+This much is exact where nobody travels. Otherwise it is a relaxation, which `Routes` completes.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import nlargest
+
+import numpy as np
+
+from teamform.core.api import Coalition, Member, Plan
+from teamform.core.parts import NOWHERE, Feasibility, Floats, approaches, pools
+from teamform.plugins.optimizers.cp_sat.coalitions import Coalitions
+from teamform.plugins.optimizers.cp_sat.scale import Scale
+from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Values, total
+
+MAX_TICKS = 1e12
+MAX_POOLS = 12
+Members = dict[int, dict[int, list[int]]]  # For each task, in order of time: its agents by kind.
+
+
+class Timing:
+    def __init__(self, coalitions: Coalitions, feasibility: Feasibility, trips: Floats) -> None:
+        """`trips` holds every travel time that the model will use."""
+        self.coalitions, self.model, self.mission = coalitions, coalitions.model, coalitions.mission
+        self.sites, self.arrays = feasibility.sites, feasibility.shortfalls.arrays
+        model, tasks = self.model, self.mission.tasks
+        durations, releases = map(self.arrays.of_tasks, ("duration", "release"))
+        opens = np.concatenate([releases, self.arrays.of_agents("available")])
+        last_legs = approaches(self.mission, self.sites)
+        # Nothing rewards waiting, so some best plan is over by then.
+        self.horizon = opens.max() + durations.sum() + (len(tasks) + 1) * self._longest_trip()
+        times = np.concatenate([durations, opens, trips, last_legs])
+        self.scale = scale = Scale(times, MAX_TICKS / (1 + self.horizon))
+        self.durations = [scale.down(task.duration) for task in tasks]
+        self.makespan = model.count(scale.limit(self.horizon))
+        self.starts: dict[int, IntVar] = {}
+        self._visits = {}
+        for t in coalitions.members:
+            task, lead = tasks[t], scale.down(last_legs[t])
+            first = scale.down(feasibility.earliest_end[t] - task.duration)
+            last = scale.limit(min(task.deadline, self.horizon)) - self.durations[t]
+            self.starts[t] = model.count(max(first, last), first)
+            # A member is also taken up while it comes to the task.
+            self._visits[t] = self.starts[t] - lead, self.durations[t] + lead
+            model.add(self.makespan >= self.end(t)).only_enforce_if(coalitions.done[t])
+        for t, start in self.starts.items():
+            for earlier in self.starts.keys() & self.mission.prerequisites[t]:
+                model.add(start >= self.end(earlier)).only_enforce_if(coalitions.done[t])
+        self._share_kinds()
+
+    def end(self, t: int) -> LinearExprT:
+        return self.starts[t] + self.durations[t]
+
+    def _longest_trip(self) -> float:
+        points, tables = self.sites.points[:-1], self.sites.tables
+        across = math.hypot(*np.ptp(points, axis=0)) if len(points) else 0.0
+        return np.nan_to_num(tables).max(initial=across) / self.sites.speed.min(initial=math.inf)
+
+    def _share_kinds(self) -> None:
+        model, scale = self.model, self.scale
+        for (agent, indices), joined in zip(
+            self.coalitions.kinds, self.coalitions.joined(), strict=True
+        ):
+            model.keep_time()
+            self._share(joined, len(indices))
+            for t, members in joined.items() if agent.available or agent.until < math.inf else ():
+                joins = model.is_positive(members)
+                model.add(self._visits[t][0] >= scale.down(agent.available)).only_enforce_if(joins)
+                if agent.until < self.horizon:
+                    model.add(self.end(t) <= scale.limit(agent.until)).only_enforce_if(joins)
+
+    def share_pools(self) -> None:
+        """Redundant, but these prune schedules before any member is chosen."""
+        lengths = np.zeros(len(self.mission.tasks))
+        lengths[list(self._visits)] = [length for _, length in self._visits.values()]
+        crowded = (p for p in pools(self.arrays) if p.whole and 0 < p.supply.sum() < p.demand.sum())
+        for pool in nlargest(MAX_POOLS, crowded, key=lambda p: p.demand @ lengths / p.supply.sum()):
+            self.model.keep_time()
+            demands = {t: int(pool.demand[t]) for t in self.starts if pool.demand[t]}
+            self._share(demands, size := int(pool.supply.sum()))
+            work = [n * self._visits[t][1] * self.coalitions.done[t] for t, n in demands.items()]
+            self.model.add(total(work) <= size * self.makespan)
+
+    def _share(self, demands: Mapping[int, IntVar | int], capacity: int) -> None:
+        model, visits = self.model, []
+        for t, demand in demands.items():
+            is_alone = capacity == 1 and not isinstance(demand, int)
+            present = demand if is_alone else self.coalitions.done[t]
+            visits.append(model.new_optional_fixed_size_interval_var(*self._visits[t], present, ""))
+        if capacity == 1:
+            model.add_no_overlap(visits)
+        else:
+            model.add_cumulative(visits, list(demands.values()), capacity)
+
+    def hints(self, plan: Plan) -> Iterator[tuple[IntVar, int]]:
+        for coalition in plan.coalitions:
+            if (t := self.mission.task_index[coalition.task]) in self.starts:
+                yield self.starts[t], self.scale.down(coalition.span()[0])
+
+    def order(self, values: Values) -> list[int]:
+        """The tasks that are done, in order of time."""
+        done = (t for t in self.mission.topological_order if values(self.coalitions.done[t]))
+        return sorted(done, key=lambda t: (values(self.starts[t]), self.durations[t]))
+
+    def agents_by_kind(self, values: Values) -> Members:
+        """Each task takes the agents that have been free for longest."""
+        free = [0] * len(self.mission.agents)
+        agents_by_kind: Members = {}
+        for t in self.order(values):
+            agents_by_kind[t] = {
+                k: sorted(self.coalitions.kinds[k].indices, key=free.__getitem__)[:count]
+                for k, members in self.coalitions.members[t].items()
+                if (count := values(members))
+            }
+            for i in (i for agents in agents_by_kind[t].values() for i in agents):
+                free[i] = values(self.starts[t]) + self.durations[t]
+        return agents_by_kind
+
+    def retime(self, members: Mapping[int, Sequence[Member]]) -> Plan:
+        """The tasks in the order given, each as early as the mission's own numbers allow."""
+        mission, sites = self.mission, self.sites
+        starts = {t: mission.tasks[t].release for t in members}
+        # One pass is enough, unless a task of no duration is listed before its prerequisite.
+        for _ in members:
+            before = dict(starts)
+            free, site = self.arrays.of_agents("available"), sites.agent_start.copy()
+            for t, coalition in members.items():
+                agents = np.array([mission.agent_index[m.agent] for m in coalition], dtype=np.intp)
+                arrivals = free[agents] + sites.travel(agents, site[agents], sites.task_start[t])
+                ready = (starts[p] + mission.tasks[p].duration for p in mission.prerequisites[t])
+                starts[t] = float(max([starts[t], *arrivals, *ready]))
+                free[agents] = starts[t] + mission.tasks[t].duration
+                if sites.task_end[t] != NOWHERE:
+                    site[agents] = sites.task_end[t]
+            if starts == before:
+                break
+        return Plan(
+            tuple(
+                Coalition(task.id, tuple(members[t]), start, start + task.duration)
+                for t, start in starts.items()
+                for task in [mission.tasks[t]]
+            )
+        )

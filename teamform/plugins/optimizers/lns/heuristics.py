@@ -1,0 +1,99 @@
+"""What guides the search: the rough worth of capabilities, agents and tasks, and typical scales."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from teamform.core.parts import Floats, Ints
+from teamform.plugins.optimizers.lns.kernels.state import NONE
+from teamform.plugins.optimizers.lns.problem import Problem
+
+
+class Scales(NamedTuple):
+    """What is typical of the mission, so that the search behaves alike in any units."""
+
+    pace: float  # Time per unit of distance.
+    time: float  # A task's duration and the trip to it. Without time, 1.
+    members: float  # The total value of a coalition's members. An average agent's is 1.
+    utility: float
+    cost: float  # Of one member.
+    trip: float  # The time between neighbouring tasks.
+
+
+def fill_heuristics(problem: Problem) -> Scales:
+    """Fill in the capabilities' prices, the agents' values, and the tasks' size and priority."""
+    mission, tasks, agents, needs = problem.mission, problem.tasks, problem.agents, problem.needs
+    pace = _typical(agents["pace"])
+    trip = pace * _trip(problem)
+    lengths = tasks["duration"] + tasks["workload"] / _typical(agents["rate"]) + trip
+    time = _typical(lengths)
+    lengths = lengths + 0.1 * time
+    owners = np.repeat(np.arange(len(tasks)), tasks["needs_end"] - tasks["needs"])
+    amounts = np.where(needs["amount"] > 0, needs["amount"], 1.0)
+
+    prices = _prices(problem, amounts * lengths[owners])
+    first = problem.anyone + 1
+    values = (problem.offers @ prices[:first])[agents["kind"]] + problem.holdings @ prices[first:]
+    unit = _typical(values)
+    agents["value"] = values / unit + 0.02
+    problem.capabilities["price"] = prices = prices / unit + 1e-12
+    tasks["size"] = np.bincount(owners, amounts * prices[needs["capability"]], len(tasks)) + 1e-9
+
+    worth = tasks["utility"] if mission.objective == "utility" else 1.0
+    priority = worth / (tasks["size"] + 0.02 * _typical(tasks["size"])) / lengths
+    priority = priority / _typical(priority) + 1e-6
+    backward = mission.topological_order[::-1]
+    tasks["priority"] = inherit(priority, backward, mission.successors, max)
+    tasks["urgent"] = inherit(tasks["required"], backward, mission.successors, max)
+    members = max(_typical(tasks["size"]), _typical(tasks["slots"]))
+    return Scales(pace, time, members, _typical(tasks["utility"]), _typical(agents["cost"]), trip)
+
+
+def inherit(
+    values: Floats,
+    order: Sequence[int],
+    relatives: Sequence[Sequence[int]],
+    extreme: Callable[..., float],
+) -> Floats:
+    """Each task's extreme value among itself and its relatives' own. `order` has those first."""
+    result = values.tolist()
+    for t in order:
+        if relatives[t]:
+            result[t] = extreme(result[t], *(result[other] for other in relatives[t]))
+    return np.array(result, dtype=float)
+
+
+def ranked(problem: Problem, *keys: Floats) -> Ints:
+    """The tasks by rising keys, each of which is lowered so that prerequisites come first."""
+    mission = problem.mission
+    backward = mission.topological_order[::-1]
+    lowered = [inherit(key, backward, mission.successors, min) for key in keys]
+    return np.lexsort([np.argsort(mission.topological_order), *lowered[::-1]])
+
+
+def _typical(values: Floats) -> float:
+    positive = values[values > 0]
+    return float(positive.mean()) if len(positive) else 1.0
+
+
+def _trip(problem: Problem) -> float:
+    """The distance between neighbouring tasks, if they were spread evenly over a plane."""
+    sites = problem.tasks["site"][problem.tasks["site"] != NONE]
+    if not problem.mission.timed or not len(sites):
+        return 0.0
+    spread = math.hypot(*(problem.points[axis][sites].std() for axis in "xyz"))
+    stops = max(1.0, len(sites) / max(1, len(problem.agents)))
+    return spread / math.sqrt(stops)
+
+
+def _prices(problem: Problem, demands: Floats) -> Floats:
+    """A capability is dear when much is asked of few: its price for a unit."""
+    capabilities = problem.capabilities
+    holders = capabilities["holders_end"] - capabilities["holders"]
+    supply = np.concatenate([holders[: problem.anyone + 1], problem.holdings.sum(axis=0)])
+    demand = np.bincount(problem.needs["capability"], demands, len(capabilities))
+    supply = np.where(supply > 0, supply, np.inf)
+    tightness = demand / supply
+    return tightness / _typical(tightness) * holders / supply

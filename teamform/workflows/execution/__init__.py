@@ -1,0 +1,1 @@
+"""Running jobs in worker processes, which can be ended."""

@@ -1,0 +1,1 @@
+"""Comparisons, campaigns and the history of runs."""

@@ -1,0 +1,1 @@
+"""From a mission to a checked plan: evaluate, replan and explain."""

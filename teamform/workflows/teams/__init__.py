@@ -1,0 +1,1 @@
+"""Evolving teams, and sizing construction tasks with them."""

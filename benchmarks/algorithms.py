@@ -12,7 +12,7 @@ from statistics import median
 
 from teamform.core.contract import Algorithm
 from teamform.core.dispatch.attempt import attempt
-from teamform.core.runtime.loader import load_plugins
+from teamform.core.loader import load_plugins
 from teamform.missions.generators import generate_mission
 from teamform.workflows.execution.workers import run_jobs
 

@@ -1,9 +1,10 @@
 from .core.checker import Verdict as Verdict, check as check
 from .core.formats.mission_reader import parse_mission as parse_mission
-from .core.formats.mission_writer import to_data as to_data
 from .core.formats.plan_reader import parse_plan as parse_plan
+from .core.model.data import to_data as to_data
 from .core.model.mission import Mission as Mission
-from .core.model.plan import Coalition as Coalition, Member as Member, Plan as Plan, Score as Score
+from .core.model.objective import Score as Score
+from .core.model.plan import Coalition as Coalition, Member as Member, Plan as Plan
 from .errors import InputError as InputError, TeamformError as TeamformError
 from .missions.files import load_mission as load_mission, load_plan as load_plan, save as save
 from .missions.generators import generate_mission as generate_mission

@@ -17,6 +17,12 @@ class PluginError(TeamformError):
     exit_status = 1
 
 
+class CriteriaError(TeamformError):
+    """No plugin that can run the mission has what its criteria demand."""
+
+    exit_status = 1
+
+
 class InputError(TeamformError, ValueError):
     """A file, argument or option that cannot be used."""
 

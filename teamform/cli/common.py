@@ -64,7 +64,7 @@ def pairs(assignments: list[str] | None) -> dict[str, str]:
 def show(result: Result, as_json: bool, render: Callable[[Result], "RenderableType"]) -> None:
     """Print a result on stdout, for a program or for a person."""
     if as_json:
-        from teamform.core.formats.mission_writer import to_json
+        from teamform.core.model.data import to_json
 
         sys.stdout.write(to_json(result, indent=2 if sys.stdout.isatty() else None) + "\n")
     else:

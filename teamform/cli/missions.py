@@ -98,7 +98,7 @@ def schema(
 
     Example: teamform missions schema --out mission.schema.json
     """
-    from teamform.core.formats.mission_writer import to_json
+    from teamform.core.model.data import to_json
     from teamform.workflows.missions import mission_schema
 
     _put(to_json(mission_schema(), indent=2) + "\n", out)
@@ -114,7 +114,7 @@ def _wants_json(out: Path | None, as_json: bool) -> bool:
 
 
 def _put_mission(mission: "Mission", out: Path | None, as_json: bool) -> None:
-    from teamform.core.formats.mission_writer import to_json
+    from teamform.core.model.data import to_json
     from teamform.missions.files import to_yaml
 
     _put(to_json(mission) + "\n" if _wants_json(out, as_json) else to_yaml(mission), out)

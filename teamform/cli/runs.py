@@ -67,7 +67,7 @@ def export_run(
 
     Example: teamform runs export 12 --part mission --out flood.json
     """
-    from teamform.core.formats.mission_writer import to_json
+    from teamform.core.model.data import to_json
     from teamform.store.database import open_database
     from teamform.workflows.experiments.runs import export_run
 

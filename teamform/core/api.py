@@ -13,15 +13,20 @@ from teamform.core.contract import (
     TeamSizeMethod,
     hookimpl,
 )
-from teamform.core.model.features import OPTIONAL, SCHEDULING, Feature
+from teamform.core.model.features import OPTIONAL, SCHEDULING, SHORTCUTS, Feature
 from teamform.core.model.mission import Agent, Mission, Task
-from teamform.core.model.plan import Coalition, Member, Plan, Rewire, Score, Unassigned
+from teamform.core.model.objective import Level, Objective, Score, Term
+from teamform.core.model.plan import Coalition, Member, Plan, Rewire, Unassigned
+from teamform.core.model.tolerance import TOLERANCE
+from teamform.core.model.travel import Position
 from teamform.core.runtime.options import Option
 from teamform.core.runtime.stopping import Stop
 
 __all__ = [
     "OPTIONAL",
     "SCHEDULING",
+    "SHORTCUTS",
+    "TOLERANCE",
     "Agent",
     "Algorithm",
     "Bound",
@@ -29,19 +34,23 @@ __all__ = [
     "Feature",
     "Guarantee",
     "Improvement",
+    "Level",
     "Member",
     "Mission",
+    "Objective",
     "Optimizer",
     "OptimizerRun",
     "Option",
     "Outcome",
     "Plan",
+    "Position",
     "Rewire",
     "Run",
     "Score",
     "Stop",
     "Task",
     "TeamSizeMethod",
+    "Term",
     "Unassigned",
     "check",
     "hookimpl",

@@ -13,7 +13,8 @@ import pluggy
 
 from teamform.core.model.features import Feature
 from teamform.core.model.mission import Mission
-from teamform.core.model.plan import NOTHING, Coalition, Plan, Score
+from teamform.core.model.objective import Score
+from teamform.core.model.plan import NOTHING, Coalition, Plan
 from teamform.core.runtime.options import Option
 from teamform.core.runtime.stopping import Stop
 
@@ -94,6 +95,8 @@ class Optimizer(Plugin):
     features: frozenset[Feature]
     share: Callable[[Mission], float] = lambda mission: 1.0
     replans: bool = False  # It keeps close to `OptimizerRun.previous`, so `replan` may use it.
+    # It also improves `Mission.rank`'s tie-break, so it runs on a plan that is already optimal.
+    breaks_ties: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,7 +148,7 @@ class Bound(NamedTuple):
     """What was proved about the plans that are at least as good as a given one."""
 
     value: float  # None of them has a better value of the objective's measure.
-    optimal: bool = False  # None of them is better at all, in required tasks and task count too.
+    optimal: bool = False  # None of them is better on any stated level, or in required tasks.
 
 
 @dataclass(frozen=True)
@@ -161,9 +164,9 @@ class OptimizerRun:
     score: Score
     rng: "np.random.Generator"
     stop: Stop = field(default_factory=Stop)
-    # A score that would be proved optimal, so that reaching it ends the search.
+    # A score that would be proved optimal: once it is reached, only the tie-break is left.
     target: Score | None = None
-    # When replanning: among equally good plans, prefer the one that differs least from this.
+    # When replanning: a change from this plan counts in the tie-break, at its `change_cost`.
     previous: Plan | None = None
     effort: float = 1.0  # Scales the default number of iterations.
 

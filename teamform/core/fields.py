@@ -13,8 +13,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     WithJsonSchema,
+    WrapValidator,
     model_validator,
 )
 
@@ -130,6 +132,7 @@ Positive = Annotated[
     float, Field(gt=1 / LARGEST, le=LARGEST, allow_inf_nan=False), BeforeValidator(_number)
 ]
 Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_whole)]
+PositiveCount = Annotated[Count, Field(ge=1)]
 Amounts = Map[Name, Amount]
 Counts = Annotated[Map[Name, Count], BeforeValidator(_counted)]
 
@@ -205,3 +208,15 @@ def _shown(value: object) -> str:
     if isinstance(value, dict | list):
         return "a mapping" if isinstance(value, dict) else "a list"
     return "empty" if value is None else repr(value)[:60]
+
+
+Point = Annotated[List[Number], Field(min_length=2, max_length=3)]
+
+
+def _where(value: Any, _: object) -> Any:
+    # Choosing the branch here gives one error, where a union gives one for each branch.
+    return (_POINT if isinstance(value, list | tuple | dict) else _PLACE).validate_python(value)
+
+
+_POINT, _PLACE = TypeAdapter[list[float]](Point), TypeAdapter[str](Name)
+Where = Annotated[Point | Name, WrapValidator(_where)]

@@ -17,3 +17,8 @@ def counted(count: int, noun: str) -> str:
 def number(value: float) -> str:
     """Up to two decimals, or three digits of a small number."""
     return f"{value + 0.0:.3g}" if abs(value) < 1 else f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def as_typed(value: float) -> float:
+    """A whole number without its decimal point, as people write it."""
+    return int(value) if float(value).is_integer() else value

@@ -8,8 +8,8 @@ import yaml
 
 from teamform.core.formats.documents import load_document
 from teamform.core.formats.mission_reader import parse_mission
-from teamform.core.formats.mission_writer import to_json
 from teamform.core.formats.plan_reader import parse_plan
+from teamform.core.model.data import to_json
 from teamform.core.model.mission import Mission
 from teamform.core.model.plan import Plan
 from teamform.files import StrPath, write_atomically

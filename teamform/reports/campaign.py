@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rich.console import Group, RenderableType
 
-from teamform.core.model.plan import Score
+from teamform.core.model.objective import Score
 from teamform.core.wording import counted
 from teamform.reports.spreadsheet import to_csv
 from teamform.reports.terminal import number, printable, table

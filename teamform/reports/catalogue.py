@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.tree import Tree
 
-from teamform.core.runtime.loader import Source
+from teamform.core.loader import Source
 from teamform.reports.terminal import printable, table
 from teamform.store.catalogue import Entry
 from teamform.taxonomy.attributes import ATTRIBUTES, PROMINENT_ATTRIBUTES

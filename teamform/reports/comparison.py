@@ -2,6 +2,7 @@
 
 from rich.console import Group, RenderableType
 
+from teamform.core.model.objective import Term
 from teamform.reports.terminal import number, printable, table
 from teamform.workflows.experiments.compare import Comparison
 
@@ -9,8 +10,12 @@ from teamform.workflows.experiments.compare import Comparison
 def render_comparison(comparison: Comparison) -> RenderableType:
     runs, objective, required = comparison.runs, comparison.objective, comparison.required
     title = f"{comparison.mission}, by {objective}"
-    measures = list(dict.fromkeys([objective, "tasks", "utility"]))
-    headings = [f">{name.capitalize()}" for name in measures + ["required"] * bool(required)]
+    measures = list(
+        dict.fromkeys([*objective.measure.weights, *objective.terms, Term.TASKS, Term.UTILITY])
+    )
+    headings = [f">{name.capitalize()}" for name in measures]
+    if required:
+        headings.append(">Required")
     plans = table("Algorithm", *headings, ">Seconds", ">Messages", "Route", title=title)
     others = table("Algorithm", "Status", "Reason", title="Without a plan")
     for run in runs:
@@ -18,7 +23,8 @@ def render_comparison(comparison: Comparison) -> RenderableType:
             others.add_row(run.algorithm, run.status, printable(run.reason or ""))
             continue
         values = [number(run.score.value(name)) for name in measures]
-        values += [f"{run.score.required} of {required}"] * bool(required)
+        if required:
+            values.append(f"{run.score.required} of {required}")
         plans.add_row(run.algorithm, *values, f"{run.seconds:.3f}", f"{run.messages:,}", run.route)
     parts: list[RenderableType] = [plans if plans.rows else "No algorithm gave a plan.", ""]
     if notes := [printable(f"{run.algorithm}: {note}") for run in runs for note in run.notes]:

@@ -7,6 +7,8 @@ from rich.table import Table
 from rich.text import Text
 
 from teamform.core.dispatch.attempt import Attempt
+from teamform.core.model.features import Feature
+from teamform.core.model.objective import Term
 from teamform.core.model.plan import Coalition
 from teamform.core.wording import counted, listed, number
 from teamform.reports.teams import render_sizing
@@ -14,7 +16,7 @@ from teamform.reports.terminal import printable, table
 from teamform.workflows.planning.evaluation import Evaluation
 
 COLOURS = {"optimal": "green", "feasible": "cyan", "incomplete": "red"}
-MOST_COALITIONS, MOST_UNASSIGNED, MOST_CHANGES, MOST_MEMBERS = 12, 5, 8, 5
+MOST_COALITIONS, MOST_UNASSIGNED, MOST_CHANGES, MOST_MEMBERS, MOST_LOADS = 12, 5, 8, 5, 10
 
 
 def render_evaluation(result: Evaluation, *, full: bool = False) -> RenderableType:
@@ -24,7 +26,8 @@ def render_evaluation(result: Evaluation, *, full: bool = False) -> RenderableTy
 
 def _sections(result: Evaluation, full: bool) -> Iterator[RenderableType]:
     yield _headline(result)
-    yield _quality(result)
+    yield f"Checked. {result.verdict}"
+    yield from _loads(result, full)
     if result.missing:
         yield Text(f"Required but not done: {listed(result.missing)}", style="red")
     if result.interrupted:
@@ -36,7 +39,8 @@ def _sections(result: Evaluation, full: bool) -> Iterator[RenderableType]:
     if (changes := getattr(result, "changes", None)) is not None:
         rows = [(change.task, change.description) for change in changes]
         yield from _table(["Changed", "How"], rows, None if full else MOST_CHANGES)
-        yield from [] if rows else ["", "Nothing in the plan changes."]
+        if not rows:
+            yield from ("", "Nothing in the plan changes.")
     yield from _coalitions(result, ahead, full, MOST_COALITIONS // (2 if changes else 1))
     left_out = sorted(result.plan.unassigned, key=lambda entry: _loss(result, entry.task))
     rows = [(entry.task, printable(entry.reason)) for entry in left_out]
@@ -50,19 +54,38 @@ def _sections(result: Evaluation, full: bool) -> Iterator[RenderableType]:
 def _headline(result: Evaluation) -> Text:
     score, total = result.score, counted(len(result.mission.tasks), "task")
     measures = [f"{score.tasks:,} of {total} done"]
-    measures += [f"utility {number(score.utility)}"] * (result.objective == "utility")
-    measures += [f"cost {number(score.cost)}"] * bool(score.cost or result.objective == "cost")
-    measures += [f"makespan {number(score.makespan)}"] * result.mission.timed
+    measures += [
+        f"{term.replace('_', ' ')} {number(getattr(score, term))}" for term in shown_terms(result)
+    ]
     status = (result.status, f"bold {COLOURS[result.status]}")
     return Text.assemble((result.mission.name, "bold"), ": ", status, f", {', '.join(measures)}")
 
 
-def _quality(result: Evaluation) -> str:
-    if result.status == "optimal":
-        return "Checked. No plan is better: gap 0%."
-    side = "below" if result.objective in ("cost", "makespan") else "above"
-    limit = f"{result.objective} {side} {number(result.bound)}"
-    return f"Checked. No better plan has {limit}: gap {result.gap:.1%}."
+def shown_terms(result: Evaluation) -> list[Term]:
+    """Beside the count of tasks: the objective's, and those that any operator asks for."""
+    terms = result.objective.terms
+    if result.score.cost:
+        terms.append(Term.COST)
+    if result.mission.timed:
+        terms.append(Term.MAKESPAN)
+    if Feature.TRAVEL in result.mission.features:
+        terms.append(Term.DISTANCE)
+    return [term for term in dict.fromkeys(terms) if term is not Term.TASKS]
+
+
+def _loads(result: Evaluation, full: bool) -> Iterator[str]:
+    """How long each agent travels and works, the busiest first."""
+    working = {name: route for name, route in result.routes.items() if route.stops or route.busy}
+    names = sorted(working, key=lambda name: -working[name].busy)
+    loads = [f"{name} {number(round(working[name].busy, 1))}" for name in names]
+    if len(loads) > MOST_LOADS and not full:
+        loads[MOST_LOADS - 2 : -1] = [f"{len(loads) - MOST_LOADS + 1:,} more"]
+    idle = [
+        name for name in result.routes if name not in working and name not in result.mission.failed
+    ]
+    if loads:
+        rest = f". Idle: {listed(idle, len(idle) if full else 4)}" if idle else ""
+        yield f"Busy time: {', '.join(loads)}{rest}."
 
 
 def _loss(result: Evaluation, name: str) -> tuple[bool, float]:
@@ -136,8 +159,9 @@ def _fit(run: Attempt, utilities: dict[str, float]) -> str:
 def _earned(run: Attempt, result: Evaluation) -> str:
     if run.score is None:
         return run.status
-    value = f"{result.objective} {number(run.score.value(result.objective))}"
-    fewer = result.objective in ("cost", "makespan") and run.score.tasks != result.score.tasks
+    objective = result.objective
+    value = f"{objective.measure.name} {number(run.score.value(objective))}"
+    fewer = objective.depth and run.score.tasks != result.score.tasks
     return f"{value} with {counted(run.score.tasks, 'task')}" if fewer else value
 
 

@@ -24,6 +24,10 @@ def _sections(result: Recommendation) -> Iterator[RenderableType]:
         yield _terms(result)
     else:
         yield "No algorithm can run this mission."
+    if result.binding:
+        demands = ", ".join(f"{name}={value}" for name, value in result.binding.items())
+        best = ", ".join(result.eligible) or "none"
+        yield f"Only a plugin with {demands} may make the plan. The best algorithms with it: {best}"
     if result.unweighted:
         yield f"Not among the 14 attributes that the ranking weighs: {', '.join(result.unweighted)}"
     steps = [describe_values(marks) or "(nothing more in common)" for marks in result.cluster_path]
@@ -51,6 +55,7 @@ def _ranking(ranking: tuple[Ranked, ...]) -> Table:
         ">Expected utility": [f"{entry.expected_utility:.3f}" for entry in ranking],
         ">Predicted share of the best": [_share(entry) for entry in ranking],
         "Runs": [entry.route or "" for entry in ranking],
+        "Falls short in": [", ".join(entry.falls_short) for entry in ranking],
         "": ["" if entry.shortlisted else "below the shortlist" for entry in ranking],
     }
     filled = {heading: cells for heading, cells in columns.items() if any(cells)}

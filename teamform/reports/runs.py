@@ -7,6 +7,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.table import Table
 
+from teamform.core.model.objective import Objective, Score
 from teamform.reports.terminal import number, printable, table
 from teamform.store.runs import RunEntry, StoredRun
 
@@ -16,7 +17,9 @@ def render_runs(entries: Sequence[RunEntry]) -> RenderableType:
         return "No runs are stored."
     shown = table(">Run", "When (UTC)", "Command", "Mission", "By", ">Seed", "Status", "Score")
     for entry in entries:
-        score = entry.score and f"{entry.objective} {number(entry.score[entry.objective])}"
+        score = (
+            entry.score and f"{entry.objective.measure.name} {_value(entry.score, entry.objective)}"
+        )
         cells = entry.command, entry.mission, entry.produced_by, entry.seed, entry.status, score
         when = entry.created[:16].replace("T", " ")
         shown.add_row(str(entry.id), when, *map(_text, cells))
@@ -48,14 +51,16 @@ def render_run(run: StoredRun) -> RenderableType:
             grid.add_row(name, _text(fact))
     parts: list[RenderableType] = [grid]
     if attempts := run.result.get("runs"):
-        parts += ["", _attempts(attempts, run.mission["objective"])]
+        parts += ["", _attempts(attempts, Objective(run.mission["objective"]))]
     return Group(*parts, "", _coalitions(run.plan)) if run.plan else Group(*parts)
 
 
-def _attempts(attempts: Sequence[Mapping[str, Any]], objective: str) -> RenderableType:
-    shown = table("Algorithm", "Status", f">{objective.capitalize()}", ">Seconds", "Reason")
+def _attempts(attempts: Sequence[Mapping[str, Any]], objective: Objective) -> RenderableType:
+    shown = table(
+        "Algorithm", "Status", f">{objective.measure.name.capitalize()}", ">Seconds", "Reason"
+    )
     for attempt in attempts:
-        score = attempt["score"] and number(attempt["score"][objective])
+        score = attempt["score"] and _value(attempt["score"], objective)
         cells = attempt["algorithm"], attempt["status"], score, f"{attempt['seconds']:.3f}"
         shown.add_row(*map(_text, (*cells, attempt["reason"])))
     return shown
@@ -69,6 +74,10 @@ def _coalitions(plan: Mapping[str, Any]) -> RenderableType:
         span = (number(coalition[name] or 0) for name in times)
         shown.add_row(_text(coalition["task"]), *span, _text(members))
     return shown if shown.rows else "Its plan has no coalition."
+
+
+def _value(score: Mapping[str, Any], objective: Objective) -> str:
+    return number(Score(**score).value(objective))
 
 
 def _text(value: object) -> str:

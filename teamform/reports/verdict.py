@@ -23,6 +23,8 @@ def render_verdict(verdict: Verdict) -> RenderableType:
         f": {counted(score.tasks, 'task')}, utility {number(score.utility)}, "
         f"cost {number(score.cost)}, makespan {number(score.makespan)}"
     )
+    if score.distance:
+        measures += f", distance {number(score.distance)}"
     if verdict.missing:
         missing = f"\nRequired but not done: {listed(verdict.missing)}"
         return Text.assemble(("Valid but incomplete", "bold red"), measures, missing)

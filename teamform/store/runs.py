@@ -1,5 +1,6 @@
 """The history of runs. All of it is plain data, so a run can be read without its plugins."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,11 +13,12 @@ import sqlalchemy as sa
 
 from teamform.core.formats.mission_writer import digest, mission_data
 from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Objective
 from teamform.errors import InputError, TeamformError
 from teamform.store.database import Database
 from teamform.store.tables import missions, runs
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has fewer terms in a score, and only a term as its objective.
 LARGEST_ID = 2**31 - 1
 SUMMARY = ("status", "reason", "algorithm", "produced_by", "score", "seconds", "messages")
 # The libraries whose releases can change a plan.
@@ -33,7 +35,7 @@ class RunEntry:
     created: str
     command: str
     mission: str
-    objective: str
+    objective: Objective
     seed: int
     status: str | None
     produced_by: str | None
@@ -54,7 +56,7 @@ class StoredRun:
     mission: Data
     plan: Data | None
     score: Data | None
-    result: Data  # The rest of what the command printed with `--json`.
+    result: Data  # The rest of what the command printed with `--json`, but for the routes.
 
 
 def save_run(
@@ -92,7 +94,7 @@ def run_row(
         "command": command,
         "mission_key": mission_key,
         "mission_name": mission.name,
-        "objective": mission.objective,
+        "objective": _as_text(mission.objective),
         "seed": seed,
         "options": dict(options),
         "versions": {"packages": _package_versions(), "plugins": dict(versions)},
@@ -151,7 +153,18 @@ def _entry(
 ) -> RunEntry:
     author = summary.get("produced_by", summary.get("algorithm"))
     status, score = summary.get("status"), summary.get("score")
-    return RunEntry(run_id, created, command, name, objective, seed, status, author, score)
+    return RunEntry(
+        run_id, created, command, name, _from_text(objective), seed, status, author, score
+    )
+
+
+def _as_text(objective: Objective) -> str:
+    stated = objective.to_data()
+    return stated if isinstance(stated, str) else json.dumps(stated)
+
+
+def _from_text(text: str) -> Objective:
+    return Objective(json.loads(text) if text.startswith("[") else text)
 
 
 @cache

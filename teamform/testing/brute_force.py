@@ -10,16 +10,50 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from teamform.core.checker import check
-from teamform.core.checker.agents import travel_time
-from teamform.core.checker.coalitions import can_work
 from teamform.core.model.features import Feature
-from teamform.core.model.mission import TOLERANCE, Mission, Position
-from teamform.core.model.plan import Coalition, Plan, Score
+from teamform.core.model.mission import Mission, Prior
+from teamform.core.model.objective import Objective, Score, Term
+from teamform.core.model.plan import Coalition, Plan
+from teamform.core.model.tolerance import TOLERANCE
+from teamform.core.model.travel import Position
+from teamform.core.wording import listed
 from teamform.errors import TeamformError
 from teamform.testing.staffings import Staffing, has_shortcuts, shares, staffings_for, supply
 
 MAX_AGENTS = MAX_TASKS = 10
 MAX_STEPS = 2_000_000
+# The rules that it tries every use of. It refuses a mission with any other.
+UNDERSTOOD = frozenset(
+    {
+        Feature.UNTIMED,
+        Feature.TIMED,
+        Feature.SERVICES,
+        Feature.RESOURCES,
+        Feature.MILESTONES,
+        Feature.ATTENDANCE,
+        Feature.PLACEMENT,
+        Feature.SIZE_LIMIT,
+        Feature.NETWORK,
+        Feature.PREREQUISITES,
+        Feature.ASSIGN,
+        Feature.FORBID,
+        Feature.CLAIMS,
+        Feature.TRAVEL,
+        Feature.TRAVEL_TABLES,
+        Feature.CLOSED_TRIPS,
+        Feature.DELIVERIES,
+        Feature.DELIVERY_SPEED,
+        Feature.WINDOWS,
+        Feature.SHIFTS,
+        Feature.CONSUMABLES,
+        Feature.WORKLOADS,
+        Feature.OVERLAP,
+        Feature.COSTS,
+        Feature.DECAY,
+        Feature.REQUIRED,
+    }
+)
+ROUTED = frozenset({Term.DISTANCE, Term.TRAVEL_TIME, Term.BUSIEST})
 
 
 class OutOfReach(TeamformError):  # noqa: N818
@@ -39,7 +73,7 @@ def optimum(mission: Mission, *, steps: int = MAX_STEPS) -> Optimum:
 def doable(mission: Mission, *, steps: int = MAX_STEPS) -> frozenset[str]:
     """The tasks that some valid plan does. Raises OutOfReach as `optimum` does."""
     agents = tuple(agent._replace(cost=0.0) for agent in mission.agents)
-    free = replace(mission, agents=agents, objective="utility")
+    free = replace(mission, agents=agents, objective=Objective(Term.UTILITY))
     staffings, done = _staffings(free), set[str]()
     for goal in reversed(mission.tasks):
         if goal.id not in done:
@@ -57,13 +91,16 @@ def out_of_reach(mission: Mission) -> str | None:
         t.workload and (t.resources or t.assign or mission.networked or has_shortcuts(mission))
         for t in tasks
     )
+    # Joining a workload later than one could may then be the better.
+    paced = not {Term.BUSIEST, Term.WAIT}.isdisjoint(mission.objective.terms)
     refusals = {
         f"more than {MAX_AGENTS} agents": len(mission.agents) > MAX_AGENTS,
         f"more than {MAX_TASKS} tasks": len(tasks) > MAX_TASKS,
         "overlap in time": mission.timed and mission.overlap,
-        "rewiring": Feature.REWIRE in mission.features,
+        listed(sorted(mission.features - UNDERSTOOD)): not mission.features <= UNDERSTOOD,
+        "`busiest` or `wait` with workloads": Feature.WORKLOADS in mission.features and paced,
         "workloads with members that need not work": guests,
-        "a history": mission.history,
+        "a history": mission.history or mission.prior != Prior(),
         "construction": any(task.construction for task in tasks),
         "a plugin's own rules": mission.extras,
     }
@@ -92,6 +129,7 @@ class _Search:
         self.mission, self.staffings, self.steps_left = mission, staffings, steps
         self.rank = {t: k for k, t in enumerate(mission.topological_order)}
         self.shortcuts = has_shortcuts(mission)
+        self.routes_matter = not ROUTED.isdisjoint(mission.objective.terms)
         self.seen: set[object] = set()
         self.best = Optimum(Plan(), Score())
         self._extend([], {agent.id: (agent.position, agent.available) for agent in mission.agents})
@@ -118,7 +156,12 @@ class _Search:
                 name: (task.end_position or task.position or whereabouts[name][0], step.end)
                 for name in step.joins
             }
-            state = (frozenset((id(s.staffing), s.end) for s in further), *after.values())
+            state: object = frozenset((id(s.staffing), s.end) for s in further), *after.values()
+            if self.routes_matter:  # The same times may come of different orders.
+                state = (
+                    state,
+                    *(tuple(s.task for s in further if name in s.joins) for name in after),
+                )
             if state not in self.seen:
                 self.seen.add(state)
                 self._extend(further, after)
@@ -152,11 +195,13 @@ class _Search:
         """No plan that has done these tasks, and may do the others, scores better."""
         tasks, both = self.mission.tasks, done | others
         gains = {t: tasks[t].earns(end) - cost for t, (end, cost) in both.items()}
+        # Where the count is first, a better plan than the best may have to do them all.
+        sure = both if self.mission.objective.counts_first else done
         return Score(
             utility=sum(gain for t, gain in gains.items() if t in done or gain > 0),
             tasks=len(both),
-            cost=sum(cost for _, cost in both.values()),
-            makespan=max((end for end, _ in both.values()), default=0.0),
+            cost=sum(cost for _, cost in sure.values()),
+            makespan=max((end for end, _ in sure.values()), default=0.0),
             required=sum(tasks[t].required for t in both),
         )
 
@@ -168,7 +213,7 @@ class _Search:
         if self.steps_left < 0:
             raise OutOfReach("brute force ran out of steps")
         ready = {
-            name: max(opens, free + travel_time(mission, mission.agent(name), at, task.position))
+            name: max(opens, free + mission.travel_time(mission.agent(name), at, task.position))
             for name, (at, free) in whereabouts.items()
         }
         for staffing in self.staffings[t]:
@@ -183,7 +228,7 @@ class _Search:
             return _Step(t, staffing, dict.fromkeys(ready, last), last, last + task.duration)
         end, rate, missed = math.inf, 0.0, 0.0
         for name in sorted(ready, key=ready.__getitem__):
-            if can_work(agent := self.mission.agent(name), task) and agent.rate:
+            if (agent := self.mission.agent(name)).can_work(task) and agent.rate:
                 rate, missed = rate + agent.rate, missed + agent.rate * ready[name]
                 end = (task.workload + missed) / rate
         return _Step(t, staffing, ready, min(ready.values(), default=opens), max(end, last))

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from teamform.core.formats.mission_reader import parse_mission
-from teamform.core.model.features import OPTIONAL, Feature
-from teamform.core.model.mission import Mission, Objective
-from teamform.errors import InputError
+from teamform.core.model.features import OPTIONAL, REWRITTEN, Feature
+from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Objective, Stated, Term
 from teamform.missions.generators import completed, mission_with
 
 Features = frozenset[Feature]
 Size = tuple[int, int]  # Agents and tasks.
 
 SIZES = ((3, 3), (4, 3), (5, 4), (2, 5), (6, 4), (8, 5), (6, 2), (9, 3))
+PLAIN = (Term.UTILITY.value,)
 MODELS = (Feature.SERVICES, Feature.RESOURCES, Feature.WORKLOADS)
 
 
@@ -37,6 +38,7 @@ def simplest(declared: Features, *wanted: Feature) -> Features:
 
 def usable(declared: Features) -> list[Feature]:
     """The declared features that need no undeclared one, as consumables need resources."""
+    declared -= REWRITTEN  # No plugin is shown one.
     return [f for f in Feature if f in declared and simplest(declared, f) - OPTIONAL <= declared]
 
 
@@ -51,18 +53,18 @@ def fullest(declared: Features) -> list[Features]:
 def samples(
     features: Iterable[Feature],
     sizes: Sequence[Size] = SIZES,
-    objectives: Sequence[Objective] = ("utility",),
+    objectives: Sequence[Stated] = PLAIN,
 ) -> Iterator[Case]:
     """A generated mission of each size, with the objectives in turn."""
     names = sorted(map(str, features))
     for seed, (agents, tasks) in enumerate(sizes):
         objective = objectives[seed % len(objectives)]
         arguments: dict[str, Any] = {"agents": agents, "tasks": tasks, "seed": seed}
-        arguments |= {} if objective == "utility" else {"objective": objective}
-        try:
-            mission = mission_with(names, **arguments)
-        except InputError:  # A makespan needs time.
+        if Objective(objective).needs_time and Feature.TIMED not in completed(names):
             continue
+        if objectives is not PLAIN:
+            arguments["objective"] = objective
+        mission = mission_with(names, **arguments)
         spelled = ", ".join(f"{key}={value!r}" for key, value in arguments.items())
         yield Case(mission, f"mission_with({names}, {spelled})")
 

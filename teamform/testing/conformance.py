@@ -46,8 +46,10 @@ def checks_for(plugin: Plugin) -> list[Check]:
     if isinstance(plugin, Optimizer):
         further += [planners.keeps_an_optimum, planners.proves_only_what_is_true]
     else:
-        further += [planners.works_through_the_dispatcher] * (Feature.UNTIMED in plugin.features)
-        further += [planners.keeps_its_guarantee] * bool(plugin.guarantee)
+        if Feature.UNTIMED in plugin.features:
+            further.append(planners.works_through_the_dispatcher)
+        if plugin.guarantee:
+            further.append(planners.keeps_its_guarantee)
     return [*_named(plugin, basics), *honoured, *_named(plugin, further)]
 
 

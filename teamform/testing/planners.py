@@ -9,10 +9,12 @@ import numpy as np
 from teamform.core.contract import Algorithm, Optimizer, OptimizerRun, Outcome
 from teamform.core.dispatch.applicability import DISPATCHED, applicability
 from teamform.core.dispatch.attempt import Attempt, attempt, failure, judged
-from teamform.core.formats.mission_writer import digest, to_json
+from teamform.core.formats.mission_writer import digest
+from teamform.core.model.data import to_json
 from teamform.core.model.features import OPTIONAL, Feature
-from teamform.core.model.mission import TOLERANCE, Objective
-from teamform.core.model.plan import Plan, Score
+from teamform.core.model.objective import Score, Stated
+from teamform.core.model.plan import Plan
+from teamform.core.model.tolerance import TOLERANCE
 from teamform.core.runtime.options import resolve_options
 from teamform.core.runtime.stopping import Stop, clock
 from teamform.testing.brute_force import Optimum, OutOfReach, optimum
@@ -20,7 +22,14 @@ from teamform.testing.cases import Case, fullest, plain, samples, simplest, usab
 
 Planner = Algorithm | Optimizer
 
-OBJECTIVES: tuple[Objective, ...] = ("utility", "cost", "tasks", "makespan")
+OBJECTIVES: tuple[Stated, ...] = (
+    "utility",
+    "cost",
+    "tasks",
+    "makespan",
+    ["tasks", "agents", "distance"],
+    [{"utility": 1, "travel_time": 0.2}, "busiest"],
+)
 TINY = ((3, 3), (4, 3), (4, 4), (5, 4), (2, 4), (6, 4))  # Within the reach of brute force.
 GRACE_SECONDS = 2.0  # How long a plugin may take to return when its time is already up.
 EFFORT = 0.02  # Of an optimizer's default iterations: tiny missions need few.
@@ -124,12 +133,10 @@ def proves_only_what_is_true(plugin: Optimizer) -> None:
     for case, best in _solved(_tiny(plugin)):
         result, objective = _run(plugin, case), case.mission.objective
         if result.score and (bound := result.details["bound"]):
-            sign = -1 if objective in ("cost", "makespan") else 1
             value, found = best.score.value(objective), result.score.value(objective)
             fault = f"its bound is {bound.value:g}, but a plan reaches {value:g}"
-            case.require(sign * (value - bound.value) <= 10 * TOLERANCE, fault)
-            ranks = result.score.key(objective)[:-1], best.score.key(objective)[:-1]
-            is_best = ranks[0] == ranks[1] and abs(found - value) <= 10 * TOLERANCE
+            case.require(objective.measure.sign * (value - bound.value) <= 10 * TOLERANCE, fault)
+            is_best = np.allclose(result.score.key(objective), best.score.key(objective), 0, 1e-5)
             fault = f"it calls {found:g} optimal, but a better plan reaches {value:g}"
             case.require(is_best or not bound.optimal, fault)
 
@@ -158,7 +165,9 @@ def _varied(plugin: Planner) -> Iterator[Case]:
 
 def _tiny(plugin: Optimizer) -> Iterator[Case]:
     for feature in usable(plugin.features):
-        objectives = OBJECTIVES[len(feature) % 4 :]  # So that each has its turn at the first size.
+        objectives = OBJECTIVES[
+            len(feature) % len(OBJECTIVES) :
+        ]  # So that each has its turn at the first size.
         cases = samples(simplest(plugin.features, feature), TINY[:2], objectives)
         yield from (case for case in cases if _takes(plugin, case))
 
@@ -173,7 +182,7 @@ def _solved(cases: Iterable[Case]) -> Iterator[tuple[Case, Optimum]]:
 
 def _takes(plugin: Planner, case: Case) -> bool:
     if isinstance(plugin, Optimizer):
-        return case.mission.features <= plugin.features and plugin.share(case.mission) > 0
+        return case.mission.features <= plugin.features  # Whatever its share: these are all small.
     return not applicability(plugin, case.mission).reason
 
 
@@ -211,11 +220,11 @@ def _runs(
 
 
 def _run_all(plugin: Planner, cases: Iterable[Case]) -> list[tuple[Case, Attempt]]:
-    """As `_runs`, but an algorithm that takes no case has shown nothing, and fails."""
+    """As `_runs`, but a plugin that takes no case has shown nothing, and fails."""
     cases = list(cases)
-    if not (results := list(_runs(plugin, cases))) and isinstance(plugin, Algorithm):
-        if not cases:
-            raise AssertionError("it declares none of services, resources and workloads")
+    if not (results := list(_runs(plugin, cases))):
+        if not cases or isinstance(plugin, Optimizer):
+            raise AssertionError("it declares too few features to take any generated mission")
         cases[0].require(
             False, f"it does not run: {applicability(plugin, cases[0].mission).reason}"
         )

@@ -3,14 +3,15 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from teamform.core.checker import check
-from teamform.core.checker.coalitions import can_work
-from teamform.core.model.features import Feature
+from teamform.core.model.features import SHORTCUTS, Feature
 from teamform.core.model.mission import Agent, Mission, Task
 from teamform.core.model.plan import Coalition, Member, Plan
+from teamform.core.model.tolerance import exceeds
 
 DUST = 1e-9
 
@@ -32,7 +33,7 @@ class Staffing(NamedTuple):
 
 def has_shortcuts(mission: Mission) -> bool:
     """Whether joining a task can get an agent somewhere sooner than going straight there."""
-    return not mission.features.isdisjoint({Feature.DELIVERIES, Feature.TRAVEL_TABLES})
+    return not mission.features.isdisjoint(SHORTCUTS)
 
 
 def shares(mission: Mission, resource: str) -> bool:
@@ -41,14 +42,17 @@ def shares(mission: Mission, resource: str) -> bool:
 
 
 def staffings_for(mission: Mission, task: Task) -> list[Staffing]:
-    """The task's valid staffings, smallest first, without those that another is never worse than."""
+    """The task's valid staffings, smallest first, without those that another dominates."""
     pooled = any(shares(mission, name) for name in task.resources)
     more_helps = pooled or bool(task.workload) or has_shortcuts(mission)
     allowed = [agent for agent in mission.agents if agent.id not in task.forbid]
+    if mission.timed and task.end_position and not task.conveyed:
+        trip = partial(mission.travel_time, origin=task.position, target=task.end_position)
+        allowed = [agent for agent in allowed if not exceeds(trip(agent), task.duration)]
     if not (mission.networked or has_shortcuts(mission)):
-        allowed = [agent for agent in allowed if _is_of_use(agent, task)]
+        allowed = [agent for agent in allowed if agent.is_of_use(task)]
     bare = Task(task.id, 0, task.services, task.resources, task.together, task.apart)
-    bare = bare._replace(assign=task.assign, manager=task.manager)
+    bare = bare._replace(assign=task.assign, manager=task.manager, attended=task.attended)
     alone = replace(
         mission, timed=False, tasks=(bare._replace(services={}) if task.workload else bare,)
     )
@@ -68,11 +72,6 @@ def staffings_for(mission: Mission, task: Task) -> list[Staffing]:
         # Nothing is lost by a further member, so only the largest staffings count.
         return [a for a in staffings if not any(a.roles.keys() < b.roles.keys() for b in staffings)]
     return staffings
-
-
-def _is_of_use(agent: Agent, task: Task) -> bool:
-    serves = bool(task.services or task.workload) and can_work(agent, task)
-    return serves or agent.id in task.assign or any(n in agent.resources for n in task.resources)
 
 
 def _is_within(mission: Mission, small: Staffing, large: Staffing) -> bool:

@@ -12,7 +12,7 @@ from string import Template
 from typing import Any, Literal
 
 from teamform.core.contract import Plugin, TeamSizeMethod
-from teamform.core.runtime.loader import load_plugins
+from teamform.core.loader import load_plugins
 from teamform.core.runtime.progress import Progress, silent
 from teamform.core.runtime.stopping import check_time_limit
 from teamform.errors import InputError, TeamformError, fold

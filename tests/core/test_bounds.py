@@ -6,15 +6,16 @@ from scipy.optimize import linprog
 
 from teamform import Coalition, Member, Plan, Score, check, generate_mission, parse_mission
 from teamform.core.analysis.bounds import Bounds
-from teamform.core.analysis.feasibility import Feasibility
 from teamform.core.analysis.knapsack import knapsack_bound
+from teamform.core.model.objective import Term
+from teamform.core.transforms.simplified import Simplified
 from teamform.missions.generators import FAMILIES
 from teamform.workflows.planning.evaluate import evaluate
-from tests.core.tiny_missions import solved
+from tests.core.tiny_missions import solved, solved_with_levels
 
 
 def bounds_of(mission):
-    return Bounds(Feasibility(mission))
+    return Bounds(Simplified(mission).mission)
 
 
 def bounds_for(agents, tasks, **rules):
@@ -32,12 +33,12 @@ def lift(slots=1, **fields):
 
 @pytest.mark.parametrize("first", range(0, 300, 50))
 def test_no_optimum_beats_the_ceiling_or_a_bound(first):
-    for mission, best in filter(
-        None, (solved(s, ("workloads",)) for s in range(first, first + 50))
-    ):
+    seeds = range(first, first + 50)
+    cases = [*(solved(seed, ("workloads",)) for seed in seeds), *map(solved_with_levels, seeds)]
+    for mission, best in filter(None, cases):
         bounds, objective = bounds_of(mission), mission.objective
         assert bounds.ceiling.key(objective) >= best.score.key(objective), mission
-        sign = -1 if objective in ("cost", "makespan") else 1
+        sign = objective.measure.sign
         # Each part of the best plan is a plan that the best one is at least as good as.
         for size in range(len(best.plan.coalitions) + 1):
             if score := check(mission, Plan(best.plan.coalitions[:size])).score:
@@ -50,11 +51,9 @@ def test_no_optimum_beats_the_ceiling_or_a_bound(first):
 def test_no_plan_for_a_family_beats_the_ceiling(family):
     """This reaches what brute force cannot: overlap in time, rewiring and more tasks."""
     mission = generate_mission(family, agents=6, tasks=9)
-    for objective in ("utility", "tasks", "cost") + ("makespan",) * mission.timed:
+    for objective in (term for term in Term if mission.timed or not term.needs_time):
         variant = replace(mission, objective=objective)
-        if objective == "utility":
-            plan = evaluate(variant).plan
-        score = check(variant, plan).score
+        score = evaluate(variant).score
         assert bounds_of(variant).ceiling.key(objective) >= score.key(objective)
 
 
@@ -110,6 +109,7 @@ def test_a_detour_may_be_quicker_than_the_table_says():
             "objective": "makespan",
             "places": {"a": [0, 0], "b": [1, 0], "c": [2, 0]},
             "travel": {"default": {"a": {"c": 100}}},
+            "missing_trips": "straight",
             "agents": lifters(1, position="a"),
             "tasks": [lift(id="b", position="b"), lift(id="c", position="c")],
         }

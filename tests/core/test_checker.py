@@ -98,7 +98,7 @@ RULES = [
     ),
     (
         "travel",
-        (WALKER, "{id: t, services: s, position: p, end_position: q, duration: 1}, {id: u, services: s, position: p}", PLACES),
+        (WALKER, "{id: t, services: s, position: p, end_position: q, duration: 1, conveyed: true}, {id: u, services: s, position: p}", PLACES),
         "t@0-1: a/s; u@3.5-3.5: a/s",
         "t@0-1: a/s; u@1-1: a/s",
     ),
@@ -108,6 +108,9 @@ RULES = [
         "t@2-2: a/s",
         "t@8-8: b/s",
     ),
+    ("travel", ("{id: a, services: s, position: p}, {id: b, services: s, position: q}", "{id: t, services: s, position: q}", "travel: {default: {p: {q: null}}}"), "t@0-0: b/s", "t@99-99: a/s"),
+    ("delivery", ("{id: a, services: s, speed: 5}, {id: b, services: s}", "{id: t, services: s, position: p, end_position: q, duration: 1}", PLACES), "t@0-1: a/s", "t@0-1: b/s"),
+    ("attendance", ("{id: a}", "{id: t, position: [0, 0]}"), "t@0-0: a", "t@0-0:"),
     ("shift", ("{id: a, services: s, available: 3}", ONE_SLOT), "t@3-3: a/s", "t@2-2: a/s"),
     ("shift", ("{id: a, services: s, until: 3}", ONE_SLOT), "t@3-3: a/s", "t@4-4: a/s"),
     ("shift", ("{id: a, services: s, until: 7, end_position: p}", "{id: t, services: s, position: q}", PLACES), "t@2-2: a/s", "t@3-3: a/s"),

@@ -6,9 +6,9 @@ import teamform
 from teamform.core.contract import Algorithm, Outcome
 from teamform.core.dispatch.applicability import DISPATCHED, applicability
 from teamform.core.dispatch.attempt import attempt
+from teamform.core.loader import load_plugins
 from teamform.core.model.features import Feature
 from teamform.core.model.plan import Coalition, Member, Plan
-from teamform.core.runtime.loader import load_plugins
 from teamform.missions.generators import mission_with
 
 

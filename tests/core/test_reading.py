@@ -113,7 +113,7 @@ def test_extra_data_is_typed_as_yaml_1_2(load):
         ("criteria:", "timed: false\ncriteria:", 16, "timed: false"),
         ("criteria:", "claims: {relay: {fuel: 1}}\ncriteria:", 18, "overlap: true"),
         ("criteria:", "consumable: [feul]\ncriteria:", 18, "did you mean 'fuel'?"),
-        ("criteria:", "version: 2\ncriteria:", 18, "newer teamform"),
+        ("criteria:", "version: 3\ncriteria:", 18, "newer teamform"),
         ("criteria:", "---\ncriteria:", 19, "second document"),
         ("    count", "\tcount", 4, "tab"),
     ],

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from teamform.core.formats.mission_reader import parse_mission
+from teamform.core.model.itinerary import routes
 from teamform.core.model.plan import Coalition, Member, Plan, Rewire, Sizing, Unassigned
 from teamform.missions.generators import generate_mission
 from teamform.reports.html import report
@@ -166,6 +167,9 @@ def test_the_page_of_a_huge_plan_is_bounded(errand, tmp_path, agents, members):
         for t in range(4000)
     )
     plan = Plan(tuple(coalitions), tuple(Unassigned(str(t), "no") for t in range(4000, 5000)))
-    report(replace(errand, mission=mission, plan=plan), path := tmp_path / "report.html")
+    report(
+        replace(errand, mission=mission, plan=plan, routes=routes(mission, plan)),
+        path := tmp_path / "report.html",
+    )
     assert path.stat().st_size < 2_000_000
     assert "Showing 400 of 4,000 coalitions" in path.read_text()

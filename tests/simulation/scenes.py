@@ -45,7 +45,7 @@ def steps(episode, count):
 def sensors(episode, seat=0):
     """What a robot last sensed: twelve block readings, then four of robots."""
     robot = episode.robots[seat]
-    return robot["sensed"].reshape(16, 16)[robot["thought"]].astype(float)
+    return robot["sensed"].reshape(16, 16)[robot["activation"]].astype(float)
 
 
 def demand(episode):
@@ -55,7 +55,7 @@ def demand(episode):
 def outputs(episode, seat=0):
     robot = episode.robots[seat]
     band = (robot["outputs"] - state.NOW) // 16
-    return robot["nodes"].reshape(-1, 16, 16)[band, robot["thought"], :3].astype(float)
+    return robot["nodes"].reshape(-1, 16, 16)[band, robot["activation"], :3].astype(float)
 
 
 def follow_inputs(episode, count):

@@ -3,7 +3,6 @@ from itertools import permutations, product
 import pytest
 
 from teamform.core.checker import check
-from teamform.core.checker.agents import travel_time
 from teamform.core.formats.mission_reader import parse_mission
 from teamform.core.model.plan import Coalition, Member, Plan
 from teamform.missions.generators import mission_with
@@ -61,7 +60,8 @@ WORKED = {
         mission(
             [A | {"position": [0, 0]}, {"services": ["b"], "position": [0, 0]}],
             [
-                SLOT | {"position": [0, 0], "end_position": [50, 0], "duration": 1},
+                SLOT
+                | {"position": [0, 0], "end_position": [50, 0], "duration": 1, "conveyed": True},
                 {"services": {"b": 1}, "position": [50, 0], "deadline": 2},
             ],
         ),
@@ -122,7 +122,7 @@ def scheduled(problem, order, teams):
         start = max([task.release, *(ends.get(name, 0) for name in task.after)])
         for name, *_ in members:
             at, free = state[name]
-            start = max(start, free + travel_time(problem, problem.agent(name), at, task.position))
+            start = max(start, free + problem.travel_time(problem.agent(name), at, task.position))
         ends[task.id] = start + task.duration
         for name, *_ in members:
             state[name] = (task.end_position or task.position or state[name][0], ends[task.id])

@@ -16,7 +16,7 @@ from teamform.core.api import (
     Outcome,
     Plan,
 )
-from teamform.core.runtime.loader import load_plugins
+from teamform.core.loader import load_plugins
 from teamform.testing import check_plugin, checks_for, optimum, parametrize_with_checks, planners
 from teamform.workflows.plugins import new_plugin
 
@@ -156,3 +156,12 @@ def test_a_faulty_optimizer_is_caught(run, check, message):
     features = frozenset({Feature.UNTIMED, Feature.SERVICES})
     with pytest.raises(AssertionError, match=message):
         run_check(Optimizer(name="faulty", summary="", run=run, features=features), check)
+
+
+def test_an_optimizer_is_tested_whatever_share_it_claims():
+    features = frozenset({Feature.UNTIMED, Feature.SERVICES})
+    shy = Optimizer(
+        name="shy", summary="", run=lambda _: 1 / 0, features=features, share=lambda _: 0
+    )
+    with pytest.raises(AssertionError, match="ZeroDivisionError"):
+        check_plugin(shy)

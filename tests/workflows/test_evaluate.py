@@ -15,7 +15,7 @@ def test_the_plan_is_checked_bounded_complete_and_no_worse_than_any_run(family):
     for run in (*result.runs, *result.improvements):
         assert run.status == "ok", run.reason
         assert run.score.key(objective) <= result.score.key(objective)
-    sign = -1 if objective in ("cost", "makespan") else 1
+    sign = objective.measure.sign
     assert sign * (result.bound - result.score.value(objective)) >= -1e-9
     assert len(result.plan.coalitions) + len(result.plan.unassigned) == len(mission.tasks)
     assert "missed" not in {entry.kind for entry in result.plan.unassigned}
@@ -82,7 +82,7 @@ CHEAT = """
 from dataclasses import replace
 from teamform import Coalition, Plan
 from teamform.core.contract import Outcome, hookimpl
-from teamform.core.runtime.loader import load_plugins
+from teamform.core.loader import load_plugins
 
 def solve(run, **options):
     return Outcome(Plan(tuple(Coalition(task.id) for task in run.mission.tasks)))
@@ -99,3 +99,33 @@ def test_an_invalid_plan_is_its_algorithms_failure(tmp_path):
     mission = teamform.generate_mission("skills", agents=6, tasks=6)
     with pytest.raises(PluginError, match="cheat failed: its plan is invalid"):
         teamform.evaluate(mission, algorithm="cheat", plugins=[tmp_path / "cheat.py"])
+
+
+CRASH = """
+from teamform.core.api import Feature, Optimizer, hookimpl
+
+@hookimpl
+def teamform_register():
+    return [Optimizer(name="crash", summary="", run=lambda run: 1 / 0, features=frozenset(Feature))]
+"""
+
+
+def test_a_failed_optimizer_costs_no_plan(tmp_path):
+    (tmp_path / "crash.py").write_text(CRASH)
+    mission = teamform.generate_mission("windows", agents=12, tasks=40)
+    result = teamform.evaluate(mission, plugins=[tmp_path / "crash.py"])
+    assert {run.algorithm: run.status for run in result.improvements}["crash"] == "failed"
+    assert result.score == teamform.evaluate(mission).score
+
+
+@pytest.mark.parametrize("family", ["windows", "routing", "resources", "everything"])
+def test_under_a_time_limit_it_plans_and_replans(family):
+    """How long it takes is for the benchmarks. This runs the code that shares the time out."""
+    mission = teamform.generate_mission(family, agents=12, tasks=30)
+    first = teamform.evaluate(mission, time_limit=0.6)
+    events = {"now": first.score.makespan / 3, "failed": "r1"}
+    second = teamform.replan(mission, first.plan, events, time_limit=0.6)
+    for result in (first, second):
+        assert teamform.check(result.mission, result.plan).score == result.score
+        assert {run.status for run in (*result.runs, *result.improvements)} == {"ok"}
+        assert result.score.tasks > 3

@@ -1,14 +1,16 @@
 """Why a task was left out."""
 
 import random
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 import teamform
 from teamform import Coalition, Member, Plan
-from teamform.core.model.features import Feature
 from teamform.missions.generators import mission_with
+from teamform.testing import brute_force
 from teamform.testing.brute_force import OutOfReach, doable, optimum
 
 A = {"id": "a", "services": ["s", "z"], "resources": {"x": 2}, "position": [0, 0], "cost": 1}
@@ -29,7 +31,7 @@ def reason(task, agents=(A, B), others=(), coalitions=(), **rest):
         ({"services": {"s": 2, "z": 1}}, "needs 3 different agents for s and z; the team has 2"),
         ({"resources": {"x": 5.5}}, "needs 5.5 x; the team has 5"),
         ({"resources": {"x": 4}, "together": ["x"]}, "from one member"),
-        ({"services": "z", "forbid": "a"}, "that may join it has 0"),
+        ({"services": "z", "forbid": "a"}, "without a, which the task forbids"),
         ({"services": {"s": 2}, "position": [0, 0], "deadline": 5}, "before 6; its deadline is 5"),
         ({"workload": 12, "position": [0, 0], "deadline": 8}, "before 9; its deadline is 8"),
     ],
@@ -43,13 +45,14 @@ def test_impossible_for_links_size_and_shifts():
     both = {"services": {"s": 2}}
     assert "network around" in reason(both, [A | {"links": "c"}, B, {"id": "c"}])[1]
     assert "max_coalition_size is 1" in reason(both, max_coalition_size=1)[1]
-    assert "there in time has 1" in reason(both | {"duration": 3}, [A | {"until": 2}, B])[1]
+    assert "a's shift ends at 2" in reason(both | {"duration": 3}, [A | {"until": 2}, B])[1]
     far = [A | {"links": "c"}, B | {"links": "c"}, {"id": "c"}]
     assert reason(both, far, max_coalition_size=2)[0] == "impossible"
 
 
 def test_a_shortcut_through_another_task_makes_it_possible():
     ferry = {"id": "ferry", "services": "z", "position": [0, 0], "end_position": [50, 0]}
+    ferry["conveyed"] = True
     assert (
         reason({"services": "z", "position": [50, 0], "deadline": 1}, others=[ferry])[0]
         != "impossible"
@@ -86,26 +89,29 @@ def test_not_worth_its_cost_unless_tasks_count():
     assert reason(cheap, objective="tasks")[0] == reason(cheap | {"required": True})[0] == "missed"
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_reasons_agree_with_brute_force(seed):
+def on_the_edge(seed):
+    """A mission whose tasks are barely possible, and what brute force finds."""
     rng = random.Random(seed)
-    features = set(rng.sample(sorted(set(Feature) - {Feature.UNTIMED, Feature.TIMED}), 4))
-    mission = mission_with(features, agents=4, tasks=3, seed=seed)
-    # Tight deadlines and small teams, so that many tasks are on the edge of possible.
-    tasks = (task._replace(deadline=task.deadline * rng.uniform(0.3, 1)) for task in mission.tasks)
-    mission = replace(mission, tasks=tuple(tasks))
-    try:
-        possible, best = doable(mission, steps=20_000), optimum(mission, steps=20_000).plan
-    except OutOfReach:
-        possible, best = set(), Plan()  # The reasons must still come, for every task.
-    for plan in (Plan(), best):
-        entries = teamform.explain(mission, plan).unassigned
-        assert len(entries) + len(plan.coalitions) == len(mission.tasks)
-        assert not [e for e in entries if e.kind == "impossible" and e.task in possible]
-        if plan.coalitions:
-            assert not [e for e in entries if e.kind == "missed"]
-        else:
-            assert not [e for e in entries if e.kind == "crowded"]
+    choices = sorted(brute_force.UNDERSTOOD - {"untimed", "timed", "overlap", "claims"})
+    while True:
+        mission = mission_with(["windows", *rng.sample(choices, 3)], agents=4, tasks=3, seed=seed)
+        tasks = (t._replace(deadline=t.deadline * rng.uniform(0.5, 1)) for t in mission.tasks)
+        mission = replace(mission, tasks=tuple(tasks))
+        with suppress(OutOfReach):
+            return mission, doable(mission, steps=20_000), optimum(mission, steps=20_000).plan
+
+
+def test_reasons_agree_with_brute_force():
+    kinds = Counter()
+    for mission, possible, best in map(on_the_edge, range(150)):
+        alone, beside = (teamform.explain(mission, plan).unassigned for plan in (Plan(), best))
+        assert len(alone) == len(beside) + len(best.coalitions) == len(mission.tasks)
+        assert not [e for e in (*alone, *beside) if e.kind == "impossible" and e.task in possible]
+        assert not [e for e in alone if e.kind == "crowded"]
+        assert not [e for e in alone if e.kind == "missed" and e.task not in possible]
+        assert not [e for e in beside if e.kind == "missed"]
+        kinds.update(entry.kind for entry in alone)
+    assert min(kinds["impossible"], kinds["missed"]) > 80
 
 
 @pytest.mark.parametrize(

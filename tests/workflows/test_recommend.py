@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, strategies as st
 
 from teamform.core.formats.mission_reader import parse_mission
-from teamform.core.model.plan import Score
+from teamform.core.model.objective import Objective, Score
 from teamform.errors import InputError
 from teamform.missions.files import save
 from teamform.missions.generators import FAMILIES, generate_mission
 from teamform.taxonomy.measured import FORMAT, label, shipped_measurements
 from teamform.workflows.selection.catalogue import open_catalogue
-from teamform.workflows.selection.learning import learn, share_of_best
+from teamform.workflows.selection.learning import learn
 from teamform.workflows.selection.recommend import recommend
 from tests.taxonomy.strategies import CRITERIA
 from tests.workflows.newcomer import write_newcomer
@@ -192,7 +192,7 @@ def test_winning_among_the_worst_does_not_make_an_algorithm_the_best(tmp_path):
 )
 def test_share_of_best(objective, changes, share):
     best = Score(utility=40, tasks=4, cost=0, makespan=20, required=1)
-    assert share_of_best(replace(best, **changes), best, objective) == share
+    assert Objective(objective).share(replace(best, **changes), best) == share
 
 
 def test_the_command_explains_itself(cli, tmp_path):

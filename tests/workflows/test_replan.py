@@ -39,7 +39,7 @@ def kinds(result):
 
 
 def test_no_events_change_nothing():
-    plan = {"t": (5, "a"), "u": (40, "a"), "v": (3, "b")}
+    plan = {"t": (5, "a"), "u": (30, "a"), "v": (3, "b")}
     before = start(
         [robot("a"), robot("b"), robot("c")], [job("t", 5), job("u", 20), job("v")], plan
     )
@@ -175,7 +175,26 @@ def test_a_day_of_events_can_be_chained_through_files(tmp_path, family):
             assert all(mission.timed and c.end <= time + 1e-6 for c in new if agent in c.agents)
         for agent in mission.agents if mission.timed else ():
             for name in mission.consumable:
-                gifts = (
+                given = (
                     m.resources.get(name, 0) for c in new for m in c.members if m.agent == agent.id
                 )
-                assert sum(gifts) <= agent.resources.get(name, 0) + 1e-6
+                assert sum(given) <= agent.resources.get(name, 0) + 1e-6
+
+
+def test_no_task_is_held_back_to_keep_its_old_start():
+    before = start([robot("a")], [job("t"), job("u")], {"t": (0, "a"), "u": (40, "a")})
+    assert schedule(teamform.replan(*before, {"now": 3})) == {"t": (0, "a"), "u": (10, "a")}
+
+
+def test_distance_counts_the_way_already_gone():
+    before = start([robot("a", end_position=[0, 0])], [job("t", 10)], {"t": (10, "a")})
+    result = teamform.replan(*before, {"now": 4, "cancelled": "t"})
+    assert (result.score.distance, result.score.makespan) == (8, 8)
+
+
+def test_events_of_format_1_keep_their_meaning():
+    before, task = start([robot("a")], [job("t")], {}), {"id": "u", "position": [5, 0]}
+    old, new = (
+        teamform.replan(*before, {"now": 0, "tasks": [task]} | v) for v in ({"version": 1}, {})
+    )
+    assert (schedule(old)["u"][1:], schedule(new)["u"][1:]) == ((), ("a",))

@@ -4,11 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
+from teamform.core.analysis.scope import is_understood
 from teamform.core.analysis.shortfalls import Shortfalls
-from teamform.core.instance.arrays import NOWHERE, Floats, Ints, Sites
-from teamform.core.model.features import Feature
-from teamform.core.model.mission import TOLERANCE, Mission, Task
+from teamform.core.instance.arrays import Floats, Ints
+from teamform.core.instance.calendar import Calendar, work_end
+from teamform.core.instance.sites import NOWHERE, Sites
+from teamform.core.model.features import SHORTCUTS
+from teamform.core.model.mission import Agent, Mission, Task
 from teamform.core.model.plan import NOTHING
+from teamform.core.model.tolerance import TOLERANCE, exceeds
+from teamform.core.model.travel import CLOSED
 from teamform.core.wording import listed, number
 
 # With more sites than this, travel that may have shortcuts is bounded by zero.
@@ -16,14 +21,14 @@ MAX_SHORTCUT_SITES = 300
 
 
 class Feasibility:
-    """Each answer holds for every valid plan of a mission that has no history or unsized task."""
+    """Get it as `mission.derived(Feasibility)`, for a mission that is sized and simplified."""
 
     def __init__(self, mission: Mission) -> None:
         self.mission = mission
         self.shortfalls = Shortfalls(mission)
-        self.sites = Sites(mission)
-        self._available = self.shortfalls.arrays.of_agents("available")
-        self._until = self.shortfalls.arrays.of_agents("until")
+        self.sites = mission.derived(Sites)
+        self.calendar = mission.derived(Calendar)
+        self.proves = is_understood(mission)
         # No valid plan ends a task sooner. Infinity where no valid plan does it.
         self.earliest_end: Floats = np.zeros(len(mission.tasks))
         self._own: list[str | None] = [None] * len(mission.tasks)
@@ -52,48 +57,73 @@ class Feasibility:
 
     def examine(self, t: int, opens: float) -> tuple[str | None, float]:
         """What rules the task out if it cannot start before `opens`, or else its earliest end."""
-        task, shortfalls = self.mission.tasks[t], self.shortfalls
+        if not self.proves:
+            return None, 0.0
+        task = self.mission.tasks[t]
         pool = self.allowed(task)
-        who = "the part of the team that may join it" if task.forbid else "the team"
         if barred := [name for name in task.assign if name in task.forbid]:
-            return f"is assigned to {listed(barred)}, which can no longer join it", np.inf
-        if lack := shortfalls.shortfall(task, pool, who) or shortfalls.disconnection(task, pool):
+            return f"is assigned to {listed(barred)}, which cannot join it", np.inf
+        if lack := self._lack(task, pool, "the rest of the team" if task.forbid else "the team"):
             return lack, np.inf
         if not self.mission.timed:
             return None, 0.0
         starts = np.maximum(opens, self.least_arrivals(t, pool))
         end = self._earliest_end(task, pool, starts, opens)
-        if end > task.deadline + TOLERANCE:
-            deadline = number(task.deadline)
-            return f"cannot end before {number(end)}; its deadline is {deadline}", np.inf
+        obstacle = self._too_late(t, pool, opens, end) or self._off_shift(t, pool, starts, end)
+        return obstacle, np.inf if obstacle else end
+
+    def _lack(self, task: Task, pool: Ints, who: str) -> str | None:
+        shortfalls = self.shortfalls
+        return shortfalls.shortfall(task, pool, who) or shortfalls.disconnection(task, pool)
+
+    def _too_late(self, t: int, pool: Ints, opens: float, end: float) -> str | None:
+        task, sites = self.mission.tasks[t], self.sites
+        if end == np.inf:
+            return "cannot be reached by the agents that it needs: every way there is closed"
+        if not exceeds(end, task.deadline):
+            return None
+        cause = ""
+        if task.end_position and not task.conveyed and len(pool):
+            trip = sites.travel(pool, sites.task_start[t], sites.task_end[t]).min()
+            if opens + trip > task.deadline:
+                cause = f", as its trip takes {number(trip)}"
+        return f"cannot end before {number(end)}{cause}; its deadline is {number(task.deadline)}"
+
+    def _off_shift(self, t: int, pool: Ints, starts: Floats, end: float) -> str | None:
+        """What is lacking without the agents that could not both do the task and get home."""
+        mission, task = self.mission, self.mission.tasks[t]
         way_home = self.least_travel(pool, self.sites.task_end[t], self.sites.agent_end[pool])
-        leaves = np.minimum(task.deadline, self._until[pool] - way_home)
-        in_time = pool[np.maximum(starts + task.duration, end) <= leaves + TOLERANCE]
-        if len(in_time) < len(pool):
-            index = self.mission.agent_index
-            if late := [name for name in task.assign if index[name] not in in_time]:
-                return f"is assigned to {listed(late)}, whose shift ends too soon", np.inf
-            who = "the part of the team that can be there in time"
-            if lack := shortfalls.shortfall(task, in_time, who) or shortfalls.disconnection(
-                task, in_time
-            ):
-                return lack, np.inf
-        return None, end
+        ends = np.maximum(starts + task.duration, end)
+        latest = self.calendar.latest_ends(t, pool, way_home)
+        in_time = np.isfinite(ends) & (ends <= latest + TOLERANCE)
+        if in_time.all():
+            return None
+        late = {mission.agents[pool[k]].id: k for k in np.flatnonzero(~in_time)}
+        culprits = [name for name in task.assign if name in late]
+        if culprits:
+            lack: str | None = f"is assigned to {listed(culprits)}"
+        else:
+            lack = self._lack(task, pool[in_time], "the part of the team that has the time")
+            culprits = [name for name in late if lack and mission.agent(name).is_of_use(task)]
+        if not culprits:
+            return lack
+        k = min(map(late.__getitem__, culprits), key=lambda k: ends[k] + way_home[k])
+        return f"{lack}: {_lateness(mission.agents[pool[k]], task, ends[k], way_home[k])}"
 
     def allowed(self, task: Task) -> Ints:
         """The agents that the task does not forbid."""
         allowed = np.ones(len(self.mission.agents), dtype=bool)
-        allowed[[self.mission.agent_index[name] for name in task.forbid]] = False
+        allowed[self.mission.indices(task.forbid)] = False
         return np.flatnonzero(allowed)
 
     def least_arrivals(self, t: int, agents: Ints) -> Floats:
         """No plan has these agents at the task sooner."""
         trips = self.least_travel(agents, self.sites.agent_start[agents], self.sites.task_start[t])
-        return self._available[agents] + trips
+        return self.calendar.available[agents] + trips
 
     def least_travel(self, agents: Ints, origins: Ints | int, targets: Ints | int) -> Floats:
         """No way from site to site is quicker, not even by way of other tasks."""
-        if self.mission.features.isdisjoint({Feature.TRAVEL_TABLES, Feature.DELIVERIES}):
+        if self.mission.features.isdisjoint(SHORTCUTS):
             return self.sites.travel(agents, origins, targets)
         if len(self.sites.positions) > MAX_SHORTCUT_SITES:
             return np.zeros(np.broadcast(agents, origins, targets).shape)
@@ -107,7 +137,7 @@ class Feasibility:
         every = np.arange(size)
         shortest = np.zeros((len(sites.tables), size + 1, size + 1))
         for kind, agent in zip(*np.unique(sites.agent_class, return_index=True), strict=True):
-            far = sites.travel(agent, every[:, None], every) * sites.speed[agent]
+            far = sites.distance(agent, every[:, None], every)
             for start, end in zip(sites.task_start, sites.task_end, strict=True):
                 if end != NOWHERE:
                     far[every if start == NOWHERE else start, end] = 0.0
@@ -118,7 +148,7 @@ class Feasibility:
 
     def _earliest_end(self, task: Task, pool: Ints, starts: Floats, opens: float) -> float:
         """When the task would end if the agents that are nearest went straight to it."""
-        assigned = np.searchsorted(pool, [self.mission.agent_index[name] for name in task.assign])
+        assigned = np.searchsorted(pool, self.mission.indices(task.assign))
         start = starts[assigned].max(initial=opens)
         order = np.argsort(starts, kind="stable")
         pool, starts = pool[order], starts[order]
@@ -133,8 +163,14 @@ class Feasibility:
         return max(float(start), work_end(task.workload, starts, rates))
 
 
-def work_end(workload: float, starts: Floats, rates: Floats) -> float:
-    """When the work is done if each agent works on it from its start. The starts are in order."""
-    starts, rates = starts[rates > 0], rates[rates > 0]
-    ends = (workload + np.cumsum(rates * starts)) / np.cumsum(rates)
-    return float(ends.min(initial=np.inf))
+def _lateness(agent: Agent, task: Task, end: float, way_home: float) -> str:
+    if end == np.inf:
+        return f"every way there is closed to {agent.id}"
+    if exceeds(end, task.deadline):
+        return f"{agent.id} could not end it before {number(end)}, past its deadline"
+    if way_home == CLOSED:
+        return f"every way home is closed to {agent.id}"
+    shift = f"shift ends at {number(agent.until)}"
+    if exceeds(end, agent.until):
+        return f"{agent.id}'s {shift}, and the task cannot end before {number(end)}"
+    return f"{agent.id} would not be home from it before {number(end + way_home)}, and its {shift}"

@@ -21,8 +21,10 @@ def knapsack_bound(values: Floats, weights: Floats, capacities: Floats) -> float
     loads = weights[binding] / capacities[binding, None]
     singles = np.array([values @ _fill(values, load) for load in loads])
     best = singles.min()
+    if len(loads) == 1:
+        return float(best)
     prices = (best / singles) ** 4
-    for done in range(ROUNDS if len(loads) > 1 else 0):
+    for done in range(ROUNDS):
         prices /= prices.sum()
         taken = _fill(values, prices @ loads)
         best = min(best, values @ taken)

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.instance.arrays import NOWHERE, Arrays, Bools, Floats, Sites, matrix
+from teamform.core.instance.arrays import Arrays, Bools, Floats, matrix
+from teamform.core.instance.sites import NOWHERE, Sites
 from teamform.core.model.features import Feature
-from teamform.core.model.mission import TOLERANCE, Mission
+from teamform.core.model.mission import Mission
+from teamform.core.model.tolerance import TOLERANCE
 
 # Where agents offer several services, every set of up to this many services makes a pool.
 MAX_COMBINED = 6
@@ -78,18 +80,23 @@ def fewest_givers(held: Floats, needs: Floats) -> Floats:
     return np.searchsorted(sums, needs - TOLERANCE).astype(float)
 
 
-def approaches(mission: Mission, sites: Sites) -> Floats:
-    """The least time that any member spends on its last leg to each task, doing nothing else."""
+class Approaches(NamedTuple):
+    """The least that any member's last leg to each task takes, while it does nothing else."""
+
+    time: Floats
+    distance: Floats
+
+
+def approaches(mission: Mission) -> Approaches:
+    sites = mission.derived(Sites)
     placed = np.flatnonzero(sites.task_end != NOWHERE)
     origins = np.concatenate([sites.task_end[placed], np.unique(sites.agent_start)])
     size = len(origins) * len(mission.tasks) * len(sites.tables)
-    travels = Feature.TRAVEL in mission.features and mission.agents
-    if not travels or mission.overlap or size > MAX_PAIRS:
-        return np.zeros(len(mission.tasks))
-    least = np.full(len(mission.tasks), np.inf)
-    for kind in np.unique(sites.agent_class):
-        fastest = int(np.argmax(sites.speed * (sites.agent_class == kind)))
-        legs = sites.travel(fastest, origins[:, None], sites.task_start)
-        legs[np.arange(len(placed)), placed] = np.inf
-        least = np.minimum(least, legs.min(axis=0))
-    return least
+    least = np.full((2, len(mission.tasks)), np.inf)
+    if Feature.TRAVEL in mission.features and not mission.overlap and size <= MAX_PAIRS:
+        for kind in np.unique(sites.agent_class):
+            fastest = int(np.argmax(sites.speed * (sites.agent_class == kind)))
+            legs = sites.distance(fastest, origins[:, None], sites.task_start)
+            legs[np.arange(len(placed)), placed] = np.inf
+            least = np.minimum(least, legs.min(axis=0) / [[sites.speed[fastest]], [1.0]])
+    return Approaches(*np.where(least < np.inf, least, 0.0))

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from teamform.core.instance.arrays import Arrays, Bools, Floats, Ints, matrix
-from teamform.core.model.mission import TOLERANCE, Mission, Task
-from teamform.core.scheduling.network import anchors_of, spread
+from teamform.core.model.mission import Mission, Task
+from teamform.core.model.network import anchors_of, spread
+from teamform.core.model.tolerance import TOLERANCE
 from teamform.core.wording import counted, listed, number
 
 # Hall's condition is tried on every subset of a task's services, up to this many services.
@@ -17,7 +18,7 @@ MAX_HALL_SERVICES = 12
 class Shortfalls:
     def __init__(self, mission: Mission) -> None:
         self.mission = mission
-        self.arrays = Arrays(mission)
+        self.arrays = mission.derived(Arrays)
         self.service_column = {name: k for k, name in enumerate(mission.services)}
         self.resource_column = {name: k for k, name in enumerate(mission.resources)}
         self.offers = np.asfortranarray(self.able(self.arrays.holdings))
@@ -42,8 +43,9 @@ class Shortfalls:
         `left` gives the offers and holdings that a plan leaves, in place of the mission's own.
         """
         offers, holdings = left or (self.offers, self.arrays.holdings)
-        for name, slots in task.services.items() if not task.workload else ():
-            yield f"x {name}", slots, offers[:, self.service_column[name]][pool].astype(float)
+        if not task.workload:
+            for name, slots in task.services.items():
+                yield f"x {name}", slots, offers[:, self.service_column[name]][pool].astype(float)
         for name, amount in task.resources.items():
             yield name, amount, holdings[pool, self.resource_column[name]]
 

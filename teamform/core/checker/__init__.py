@@ -1,22 +1,32 @@
 """The one checker: it holds every rule of the mission format, and computes every score.
 
-It shares no code with the algorithms' parts, so a fault in one of those cannot hide itself.
+It imports only the model, so a fault in a planner or a transform cannot hide itself.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from teamform.core.checker.agents import agent_violations, homecoming, itineraries
+from teamform.core.checker.agents import itinerary_violations, sharing_violations
 from teamform.core.checker.coalitions import coalition_violations, order_violations
+from teamform.core.checker.history import history_violations
 from teamform.core.checker.network import network_violations
 from teamform.core.checker.references import reference_violations, respell
-from teamform.core.checker.violation import Violation, exceeds
+from teamform.core.checker.scoring import score_of
+from teamform.core.checker.violation import Violation
+from teamform.core.model.itinerary import (
+    Itinerary,
+    Visit,
+    in_order,
+    itineraries,
+    visits_by_agent,
+    visits_in,
+)
 from teamform.core.model.mission import Mission
-from teamform.core.model.plan import Coalition, Plan, Score
-from teamform.core.transforms.history import remainder
+from teamform.core.model.objective import Score
+from teamform.core.model.plan import NOTHING, Coalition, Plan
 
-__all__ = ["Verdict", "Violation", "check", "respell"]
+__all__ = ["Verdict", "Violation", "check", "has_room", "respell"]
 
 
 @dataclass(frozen=True)
@@ -31,66 +41,44 @@ class Verdict:
 def check(mission: Mission, plan: Plan) -> Verdict:
     """Hold a plan to every rule of its mission, and score it if it passes."""
     plan = respell(mission, plan)
-    violations = tuple(reference_violations(mission, plan)) or tuple(_violations(mission, plan))
-    if violations:
+    if violations := tuple(reference_violations(mission, plan)):
+        return Verdict(False, "invalid", violations, None)
+    days = list(itineraries(mission, plan.coalitions).values()) if mission.timed else []
+    if violations := tuple(_violations(mission, plan, days)):
         return Verdict(False, "invalid", violations, None)
     done = {coalition.task for coalition in plan.coalitions}
     missing = tuple(task.id for task in mission.tasks if task.required and task.id not in done)
-    return Verdict(
-        True, "incomplete" if missing else "feasible", (), _score(mission, plan), missing
-    )
+    status: Literal["feasible", "incomplete"] = "incomplete" if missing else "feasible"
+    return Verdict(True, status, (), score_of(mission, plan, days), missing)
 
 
-def _violations(mission: Mission, plan: Plan) -> Iterator[Violation]:
-    rest = remainder(mission)
-    yield from _history_violations(mission, rest, plan)
-    coalitions = [c for c in plan.coalitions if c.task in rest.task_index]
-    for coalition in coalitions:
-        yield from coalition_violations(rest, coalition)
-    yield from order_violations(rest, coalitions)
-    for name, stays in itineraries(rest, coalitions).items():
-        yield from agent_violations(rest, rest.agent(name), stays)
-    yield from network_violations(rest, coalitions, plan.rewires)
+def has_room(mission: Mission, coalition: Coalition, visits: Mapping[str, Sequence[Visit]]) -> bool:
+    """Whether a coalition keeps its own rules, and its members theirs beside their other visits."""
+    if any(coalition_violations(mission, coalition)):
+        return False
+    for visit in visits_in(mission, coalition):
+        agent = mission.agent(visit.member.agent)
+        own = in_order(mission, [*visits.get(agent.id, ()), visit])
+        if mission.timed:
+            faults = itinerary_violations(Itinerary(mission, agent, own))
+        else:
+            faults = sharing_violations(mission, agent.id, agent.resources, own)
+        if any(faults):
+            return False
+    return True
 
 
-def _history_violations(mission: Mission, rest: Mission, plan: Plan) -> Iterator[Violation]:
-    planned = {coalition.task: coalition for coalition in plan.coalitions}
-    for past in mission.history.coalitions if mission.history else ():
-        if past.task not in planned or _differs(past, planned.pop(past.task)):
-            message = f"{past.task} has started, and must stay as it is"
-            yield Violation("history", message, past.task)
-    for task in planned:
-        if task not in rest.task_index:
-            yield Violation("history", f"{task} is cancelled, or comes after a task that is", task)
-
-
-def _differs(a: Coalition, b: Coalition) -> bool:
-    moved = any(exceeds(abs(x - y), 0) for x, y in zip(a.span(), b.span(), strict=True))
-    return moved or {m.agent: m for m in a.members} != {m.agent: m for m in b.members}
-
-
-def _score(mission: Mission, plan: Plan) -> Score:
-    done = [(mission.task(coalition.task), coalition.span()[1]) for coalition in plan.coalitions]
-    cost = sum(mission.agent(m.agent).cost for c in plan.coalitions for m in c.members)
-    return Score(
-        utility=sum(task.earns(end) for task, end in done) - float(cost),
-        tasks=len(done),
-        cost=float(cost),
-        makespan=max([0.0, *(end for _, end in done), *_homecomings(mission, plan)]),
-        required=sum(task.required for task, _ in done),
-    )
-
-
-def _homecomings(mission: Mission, plan: Plan) -> Iterator[float]:
-    if not mission.timed or not any(agent.end_position for agent in mission.agents):
-        return
-    rest = remainder(mission)
-    future = itineraries(rest, [c for c in plan.coalitions if c.task in rest.task_index])
-    for name, stays in future.items():
-        yield homecoming(rest, rest.agent(name), stays)
-    if mission.history:
-        used = {name for coalition in mission.history.coalitions for name in coalition.agents}
-        for name, state in mission.history.agents.items():
-            agent = rest.agent(name)._replace(available=state.available)
-            if name in used and name not in future and agent.end_position and not state.failed:
-                yield homecoming(rest, agent, [])
+def _violations(mission: Mission, plan: Plan, days: list[Itinerary]) -> Iterator[Violation]:
+    yield from history_violations(mission, plan)
+    ahead = [coalition for coalition in plan.coalitions if coalition.task not in mission.started]
+    for coalition in ahead:
+        yield from coalition_violations(mission, coalition)
+    yield from order_violations(mission, ahead)
+    for day in days:
+        yield from itinerary_violations(day)
+    if not mission.timed:
+        states = mission.history.agents if mission.history else NOTHING
+        for name, visits in visits_by_agent(mission, ahead).items():
+            held = states.get(name, mission.agent(name)).resources
+            yield from sharing_violations(mission, name, held, visits)
+    yield from network_violations(mission, ahead, plan.rewires)

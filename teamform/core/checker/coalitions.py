@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from teamform.core.checker.violation import Violation, exceeds
-from teamform.core.model.mission import Agent, Mission, Task
+from teamform.core.checker.violation import Violation
+from teamform.core.model.mission import Mission, Task
 from teamform.core.model.plan import Coalition
+from teamform.core.model.tolerance import exceeds, rounding
 
 # Each rule yields its name, the message, and the agent at fault if there is one.
 Faults = Iterator[tuple[str, str, str | None]]
@@ -13,13 +14,16 @@ Faults = Iterator[tuple[str, str, str | None]]
 
 def coalition_violations(mission: Mission, coalition: Coalition) -> Iterator[Violation]:
     task = mission.task(coalition.task)
-    for faults in (_membership, _services, _resources, _times):
+    for faults in (_membership, _services, _resources, _times, _delivery):
         for rule, message, agent in faults(mission, task, coalition):
             yield Violation(rule, message, task.id, agent)
 
 
 def order_violations(mission: Mission, coalitions: Sequence[Coalition]) -> Iterator[Violation]:
-    ends = {coalition.task: coalition.span()[1] for coalition in coalitions}
+    ends = {
+        coalition.task: coalition.span()[1]
+        for coalition in (*mission.started.values(), *coalitions)
+    }
     for coalition in coalitions:
         task, start = coalition.task, coalition.span()[0]
         for earlier in mission.task(task).after:
@@ -30,15 +34,12 @@ def order_violations(mission: Mission, coalitions: Sequence[Coalition]) -> Itera
                 yield Violation("after", message, task)
 
 
-def can_work(agent: Agent, task: Task) -> bool:
-    """Whether the agent's time counts toward the task's workload."""
-    return not task.services or any(service in task.services for service in agent.services)
-
-
 def _membership(mission: Mission, task: Task, coalition: Coalition) -> Faults:
     agents = set(coalition.agents)
     if (limit := mission.max_coalition_size) is not None and len(agents) > limit:
         yield "size", f"{task.id} has {len(agents)} members; the most allowed is {limit}", None
+    if task.attended and not agents:
+        yield "attendance", f"{task.id} takes one agent of any kind, and has none", None
     for name in task.assign:
         if name not in agents:
             yield "assign", f"{name} must be a member of {task.id}", name
@@ -99,9 +100,20 @@ def _times(mission: Mission, task: Task, coalition: Coalition) -> Faults:
     if exceeds(start, end):
         yield "duration", f"{task.id} ends at {end:g}, before it starts at {start:g}", None
     elif task.workload:
-        stays = [(mission.agent(m.agent), end - coalition.span(m)[0]) for m in coalition.members]
-        work = sum(agent.rate * time for agent, time in stays if can_work(agent, task))
+        members = [(mission.agent(m.agent), coalition.span(m)[0]) for m in coalition.members]
+        last = end + rounding(end)
+        work = sum(agent.rate * (last - joins) for agent, joins in members if agent.can_work(task))
         if exceeds(task.workload, work):
             yield "workload", f"{task.id} needs {task.workload:g} of work, and gets {work:g}", None
     elif exceeds(start + task.duration, end) or exceeds(end, start + task.duration):
         yield "duration", f"{task.id} takes {task.duration:g}, not {end - start:g}", None
+
+
+def _delivery(mission: Mission, task: Task, coalition: Coalition) -> Faults:
+    if not mission.timed or task.end_position is None or task.conveyed:
+        return
+    for name in coalition.agents:
+        trip = mission.travel_time(mission.agent(name), task.position, task.end_position)
+        if exceeds(trip, task.duration):
+            message = f"{name} takes {trip:g} for the trip of {task.id}, not {task.duration:g}"
+            yield "delivery", message, name

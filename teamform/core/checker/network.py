@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from teamform.core.checker.violation import Violation, exceeds
+from teamform.core.checker.violation import Violation
 from teamform.core.model.mission import Mission
 from teamform.core.model.plan import Coalition, Rewire
+from teamform.core.model.tolerance import exceeds
 
 Links = dict[str, set[str]]
 

@@ -1,8 +1,6 @@
-"""A broken rule, and the tolerance within which none is broken."""
+"""A broken rule."""
 
 from dataclasses import dataclass
-
-from teamform.core.model.mission import TOLERANCE
 
 
 @dataclass(frozen=True)
@@ -11,8 +9,3 @@ class Violation:
     message: str
     task: str | None = None
     agent: str | None = None
-
-
-def exceeds(value: float, limit: float) -> bool:
-    # The relative term is only the rounding of large floats, such as timestamps.
-    return value - limit > TOLERANCE + 1e-15 * abs(limit)

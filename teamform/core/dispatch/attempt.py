@@ -13,7 +13,8 @@ from teamform.core.contract import Algorithm, Outcome, Run
 from teamform.core.dispatch.applicability import applicability
 from teamform.core.dispatch.dispatcher import dispatch
 from teamform.core.model.mission import Mission
-from teamform.core.model.plan import NOTHING, Coalition, Plan, Score
+from teamform.core.model.objective import Score
+from teamform.core.model.plan import NOTHING, Coalition, Plan
 from teamform.core.runtime.options import resolve_options
 from teamform.core.runtime.stopping import Stop, clock
 from teamform.core.transforms.utility import as_utility
@@ -61,7 +62,7 @@ def attempt(
     stop: Stop | None = None,
     running: tuple[Coalition, ...] = (),
 ) -> Attempt:
-    """Run an algorithm on a mission with no history or unsized task, and check its plan.
+    """Run an algorithm on a mission that is sized and simplified, and check its plan.
 
     Whatever goes wrong in the plugin is reported as its failure, not raised.
     """

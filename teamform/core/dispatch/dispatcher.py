@@ -8,9 +8,11 @@ import numpy as np
 from teamform.core.contract import Outcome, Run
 from teamform.core.dispatch.offer import instant
 from teamform.core.instance.arrays import Bools, Floats, Ints
+from teamform.core.model.network import is_connected
 from teamform.core.model.plan import Coalition, Member, Plan, Unassigned
-from teamform.core.scheduling.network import is_connected
-from teamform.core.scheduling.schedule import SLACK, Schedule
+from teamform.core.model.tolerance import SLACK
+from teamform.core.scheduling.matching import within_limit
+from teamform.core.scheduling.schedule import Schedule
 from teamform.core.transforms.utility import downstream_utility
 
 # A timed offer holds this many tasks, or two for each free agent, so that a long backlog does not
@@ -88,7 +90,9 @@ class _Dispatcher:
             ~schedule.done & (schedule.opens <= now) & (self.refusals < PATIENCE)
         )
         # Whoever can still be on time was offered the task when it became free, or it opened.
-        tasks = tasks[now + schedule.duration[tasks] <= schedule.deadline[tasks] + SLACK]
+        tasks = tasks[
+            now + schedule.calendar.duration[tasks] <= schedule.calendar.deadline[tasks] + SLACK
+        ]
         staffed = (arrays.slots[tasks] <= self.holds[agents].sum(axis=0)).all(axis=1)
         supplied = (arrays.needs[tasks] <= schedule.left[agents].sum(axis=0) + SLACK).all(axis=1)
         return tasks[staffed & supplied]
@@ -119,7 +123,10 @@ class _Dispatcher:
         worth = self.utility[tasks]
         if self.decay.any():
             first = np.nan_to_num(arrivals.min(axis=1, initial=np.inf), posinf=0.0)
-            ends = np.maximum(first, self.schedule.opens[tasks]) + self.schedule.duration[tasks]
+            ends = (
+                np.maximum(first, self.schedule.opens[tasks])
+                + self.schedule.calendar.duration[tasks]
+            )
             worth = np.maximum(0.0, worth - self.decay[tasks] * ends)
         return worth + self.downstream_utility[tasks]
 
@@ -149,7 +156,7 @@ class _Dispatcher:
         """Offer one task to the agents that can be on time: its own first, then the nearest."""
         schedule, task = self.schedule, self.mission.tasks[t]
         tasks, agents = np.array([t]), np.flatnonzero(schedule.free_at <= now)
-        assigned = [self.mission.agent_index[name] for name in task.assign]
+        assigned = self.mission.indices(task.assign)
         arrivals = schedule.arrivals(tasks, agents)[0]
         own = np.isin(agents, assigned) & np.isfinite(arrivals)
         if own.sum() < len(assigned) or self.run.stop():
@@ -174,8 +181,8 @@ class _Dispatcher:
             t = mission.task_index[proposal.task]
             absent = [name for name in mission.tasks[t].assign if name not in proposal.agents]
             members = (*proposal.members, *map(Member, absent))
-            agents = [mission.agent_index[member.agent] for member in members]
-            fits = len(members) <= (mission.max_coalition_size or len(members))
+            agents = mission.indices(member.agent for member in members)
+            fits = within_limit(mission, len(members))
             fits = fits and (not absent or is_connected(mission, t, agents))
             if fits and (coalition := schedule.earliest(t, members)):
                 scheduled.append(coalition)

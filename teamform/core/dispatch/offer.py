@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 from frozendict import frozendict
 
-from teamform.core.instance.arrays import NOWHERE, Floats, Ints
+from teamform.core.instance.arrays import Floats, Ints
+from teamform.core.instance.sites import NOWHERE
 from teamform.core.model.features import Feature
-from teamform.core.model.mission import Agent, Mission, Position, Task
+from teamform.core.model.mission import Agent, Mission, Prior, Task
 from teamform.core.model.plan import NOTHING
+from teamform.core.model.travel import Position
 from teamform.core.scheduling.schedule import Schedule
 
 
@@ -31,7 +33,13 @@ def instant(
     present = tuple(_among(agent, names) for agent in (*free, *busy))
     overlap = mission.overlap and _can_share(schedule, tasks)
     offer = replace(
-        mission, agents=present, tasks=tuple(offered), timed=False, overlap=overlap, rewire=False
+        mission,
+        agents=present,
+        tasks=tuple(offered),
+        timed=False,
+        overlap=overlap,
+        rewire=False,
+        prior=Prior(),
     )
     return offer, np.hstack([arrivals, np.full((len(tasks), len(busy)), np.inf)])
 

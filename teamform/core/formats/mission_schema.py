@@ -1,129 +1,130 @@
-"""The mission file's format. These models check each field alone, and give the JSON Schema."""
+"""The mission file's format, put together from the fields of the rules."""
 
-from typing import Annotated, Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter, WrapValidator
+import pydantic
+from frozendict import deepfreeze, frozendict
 
 from teamform.core.fields import (
     Amount,
     Amounts,
     Count,
-    Counts,
     Flag,
     FreeForm,
-    Groups,
     Keyword,
     List,
     Map,
     Name,
     Names,
-    Number,
     Positive,
     Section,
+    Where,
     current,
 )
-from teamform.core.formats.mission_writer import MISSION_VERSION
 from teamform.core.formats.plan_reader import CoalitionSection
-from teamform.core.model.mission import Objective
+from teamform.core.model.objective import Term
+from teamform.core.rules import RULES
+from teamform.core.rules.reading import MAX_AGENTS, MAX_TASKS, Reading
+from teamform.core.rules.rule import Field
+from teamform.errors import FieldError, InputError, Location, fold
+from teamform.taxonomy.criteria import parse_criteria
 
-MAX_AGENTS = 250_000
-MAX_TASKS = 100_000
-
-Point = Annotated[List[Number], Field(min_length=2, max_length=3)]
-_POINT, _PLACE = TypeAdapter[list[float]](Point), TypeAdapter[str](Name)
+MISSION_VERSION = 2
 
 
-def _where(value: Any, _: object) -> Any:
+def _extra(extra: Mapping[str, Any], reading: Reading, at: Location) -> Mapping[str, Any]:
+    return frozendict({fold(name): data for name, data in extra.items()})
+
+
+def _criteria(stated: Mapping[str, Any], reading: Reading, at: Location) -> Mapping[str, Any]:
+    criteria: dict[str, Any] = {}
+    for attribute, value in stated.items():
+        try:
+            criteria |= parse_criteria({attribute: value})
+        except InputError as error:
+            raise FieldError((*at, attribute), str(error)) from None
+    return deepfreeze(criteria)
+
+
+def _objective(value: Any, _: object) -> Any:
     # Choosing the branch here gives one error, where a union gives one for each branch.
-    return (_POINT if isinstance(value, list | tuple | dict) else _PLACE).validate_python(value)
+    if isinstance(value, list | tuple):
+        return _LEVELS.validate_python(value)
+    if isinstance(value, str) and "," in value:
+        raise ValueError(f"write several levels as a list: [{value}]")
+    return [_level(value, None)]
 
 
-Where = Annotated[Point | Name, WrapValidator(_where)]
-Extra = Map[Name, FreeForm]
-Table = Map[Name, Map[Name, Amount]]
+def _level(value: Any, _: object) -> Any:
+    return (_WEIGHTS if isinstance(value, dict) else _TERM).validate_python(value)
 
 
-def _many(description: str, kind: type = list, **limits: Any) -> Any:
-    return Field(default_factory=kind, description=description, **limits)
+_NAMES: Any = Literal[tuple(map(str, Term))]
+_Term = Annotated[_NAMES, Keyword]
+_Weights = Annotated[Map[_Term, Positive], pydantic.Field(min_length=1)]
+_Level = Annotated[_Term | _Weights, pydantic.WrapValidator(_level)]
+_Levels = Annotated[List[_Level], pydantic.Field(min_length=1, max_length=len(Term))]
+_TERM, _WEIGHTS = pydantic.TypeAdapter[Any](_Term), pydantic.TypeAdapter[Any](_Weights)
+_LEVELS = pydantic.TypeAdapter[Any](_Levels)
+_Objective = Annotated[_Term | _Weights | _Levels, pydantic.WrapValidator(_objective)]
+
+_EXTRA = Field("extra", Map[Name, FreeForm], "Free-form data, under a plugin's name.", _extra)
+AGENT_FIELDS = [
+    Field("kind", Name, "A label, such as robot or human."),
+    *(field for rule in RULES for field in rule.agent),
+    _EXTRA,
+]
+TASK_FIELDS = [*(field for rule in RULES for field in rule.task), _EXTRA]
+MISSION_FIELDS = [
+    Field(
+        "objective", _Objective, "A term, or levels of weighted terms, the most important first."
+    ),
+    *(field for rule in RULES for field in rule.mission),
+    Field("criteria", Map[Name, Any], "Guides the choice of algorithm.", _criteria),
+    _EXTRA,
+]
 
 
-class AgentSection(Section):
-    id: Name
-    count: Count = Field(1, description="Above 1, makes the copies id-1, id-2 and so on.")
-    kind: Name = Field("robot", description="A label, such as robot or human.")
-    travel_class: Name = Field("default", alias="class", description="Picks a travel table.")
-    services: Names = _many("The slots that it can fill.")
-    resources: Amounts = _many("What it holds.", dict)
-    cost: Amount = Field(0.0, description="Paid for each coalition that it joins.")
-    position: Where | None = Field(None, description="Where it starts.")
-    end_position: Where | None = Field(None, description="Where it goes after its last task.")
-    speed: Positive = Field(1.0, description="Distance per unit of time.")
-    available: Amount | None = Field(None, description="When its shift starts.")
-    until: Amount | None = Field(None, description="When its shift ends.")
-    rate: Amount = Field(1.0, description="Work per unit of time.")
-    links: Names = _many("Its neighbours in the network.")
-    reports_to: Name | None = Field(None, description="Its parent in the organisation.")
-    extra: Extra = _many("Free-form data, under a plugin's name.", dict)
+def _section(name: str, fields: Sequence[Field], /, **own: Any) -> Any:
+    """A field that the file does not give is None."""
+    stated: dict[str, Any] = {
+        field.key: (field.type | None, pydantic.Field(None, description=field.description))
+        for field in fields
+    }
+    return pydantic.create_model(name, __base__=Section, **own, **stated)
 
 
-class ConstructionSection(Section):
-    letters: Name = Field(alias="schema", description="Block types in order, or 1 to 10.")
-    service: Name = Field(description="The service of the slots whose number is unknown.")
-    rules: Counts = _many("How many robots join a pair of block types, as in {AC: 2}.", dict)
-
-
-class TaskSection(Section):
-    id: Name
-    utility: Amount = Field(1.0, description="Earned when it is done.")
-    decay: Amount | None = Field(None, description="Utility lost per unit of its end time.")
-    services: Counts = _many("The slots to fill.", dict)
-    resources: Amounts = _many("The amounts that its members pool.", dict)
-    together: Groups = _many("Groups of resources that must come from one member.")
-    apart: Groups = _many("Groups of resources that must come from different members.")
-    position: Where | None = Field(None, description="Where its members meet.")
-    end_position: Where | None = Field(None, description="Where its members are when it ends.")
-    duration: Amount | None = Field(None, description="How long its members stay.")
-    workload: Positive | None = Field(None, description="Work to do, in place of a duration.")
-    release: Amount | None = Field(None, description="Its earliest start.")
-    deadline: Amount | None = Field(None, description="Its latest end.")
-    after: Names = _many("Tasks that must be done first.")
-    required: Flag = Field(False, description="Required tasks come before the objective.")
-    assign: Names = _many("Agents that must be members.")
-    forbid: Names = _many("Agents that must not be members.")
-    manager: Name | None = Field(None, description="The agent at which it arises.")
-    preemptible: Flag = Field(True, description="Whether replanning may interrupt it.")
-    construction: ConstructionSection | None = Field(None, description="Slots to be counted.")
-    extra: Extra = _many("Free-form data, under a plugin's name.", dict)
+def _many(section: Any, description: str, most: int) -> Any:
+    return List[section], pydantic.Field([], description=description, max_length=most)
 
 
 class StateSection(Section):
     position: Where | None = None
     available: Amount = 0.0
-    resources: Amounts = Field(default_factory=dict)
+    resources: Amounts = pydantic.Field({})
     failed: Flag = False
+    distance: Amount | None = None
 
 
 class HistorySection(Section):
     now: Amount
-    coalitions: List[CoalitionSection] = _many("Finished or running.")
-    agents: Map[Name, StateSection] = _many("Where each now is.", dict)
-    cancelled: Names = _many("Cancelled tasks that others come after.")
+    coalitions: List[CoalitionSection] = pydantic.Field([], description="Finished or running.")
+    agents: Map[Name, StateSection] = pydantic.Field({}, description="Where each now is.")
+    cancelled: Names = pydantic.Field([], description="Cancelled tasks that others come after.")
 
 
-class MissionSection(Section, title="Mission"):
-    version: Annotated[int, current(MISSION_VERSION)] = MISSION_VERSION
-    name: Name | None = None
-    objective: Annotated[Objective, Keyword] = Field("utility", description="What to seek.")
-    timed: Flag | None = Field(None, description="By default, true if any field implies time.")
-    agents: List[AgentSection] = _many("The robots and people.", max_length=MAX_AGENTS)
-    tasks: List[TaskSection] = _many("The work.", max_length=MAX_TASKS)
-    places: Map[Name, Point] = _many("Named positions.", dict)
-    travel: Map[Name, Table] = _many("Distances, for each class.", dict)
-    max_coalition_size: Annotated[Count, Field(ge=1)] | None = None
-    overlap: Flag = Field(False, description="An agent may be in several coalitions at once.")
-    claims: Map[Name, Amounts] = _many("What a slot takes.", dict)
-    consumable: Names = _many("The resources that are used up.")
-    rewire: Flag = Field(False, description="A plan may move links.")
-    criteria: Map[Name, Any] = _many("Guides the choice of algorithm.", dict)
-    extra: Extra = _many("Free-form data, under a plugin's name.", dict)
-    history: HistorySection | None = Field(None, description="The past, written by replan.")
+_COUNT = pydantic.Field(1, description="Above 1, makes the copies id-1, id-2 and so on.")
+AgentSection = _section("AgentSection", AGENT_FIELDS, id=(Name, ...), count=(Count, _COUNT))
+TaskSection = _section("TaskSection", TASK_FIELDS, id=(Name, ...))
+AGENTS = _many(AgentSection, "The robots and people.", MAX_AGENTS)
+TASKS = _many(TaskSection, "The work.", MAX_TASKS)
+MissionSection = _section(
+    "Mission",
+    MISSION_FIELDS,
+    version=(Annotated[int, current(MISSION_VERSION)], MISSION_VERSION),
+    name=(Name | None, None),
+    agents=AGENTS,
+    tasks=TASKS,
+    history=(HistorySection | None, pydantic.Field(None, description="Written by replan.")),
+)

@@ -2,27 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from frozendict import frozendict
 
 from teamform.core.model.construction import Schema
-from teamform.core.model.features import Feature, features_of
+from teamform.core.model.features import Feature
+from teamform.core.model.objective import Level, Objective, Score, Term, tie_break
 from teamform.core.model.plan import NOTHING, Coalition
+from teamform.core.model.travel import DEFAULT_CLASS, Position, Travel
 
-TOLERANCE = 1e-6
-Objective = Literal["utility", "tasks", "cost", "makespan"]
-
-
-class Position(NamedTuple):
-    x: float
-    y: float
-    z: float = 0.0
-    place: str | None = None  # Travel tables apply only between named places.
+Built = TypeVar("Built")
 
 
 class Agent(NamedTuple):
@@ -39,8 +33,19 @@ class Agent(NamedTuple):
     links: tuple[str, ...] = ()  # Symmetric, in the mission's order.
     reports_to: str | None = None
     kind: str = "robot"
-    travel_class: str = "default"
+    travel_class: str = DEFAULT_CLASS
     extra: Mapping[str, Any] = NOTHING
+
+    def can_work(self, task: "Task") -> bool:
+        """Whether its time counts toward the task's workload."""
+        return not task.services or any(service in task.services for service in self.services)
+
+    def is_of_use(self, task: "Task") -> bool:
+        """Whether it has anything that the task needs."""
+        serves = bool(task.services or task.workload or task.attended) and self.can_work(task)
+        builds = task.construction is not None and task.construction.service in self.services
+        gives = any(name in self.resources for name in task.resources)
+        return serves or builds or gives or self.id in task.assign
 
 
 class Construction(NamedTuple):
@@ -57,6 +62,8 @@ class Task(NamedTuple):
     apart: tuple[tuple[str, ...], ...] = ()  # No member gives two resources of a group.
     position: Position | None = None
     end_position: Position | None = None
+    conveyed: bool = False  # Something else moves its members to the end position.
+    attended: bool = False  # It states no needs, and takes one agent of any kind.
     duration: float = 0.0
     workload: float | None = None  # With it, an agent is eligible if it offers any of `services`.
     release: float = 0.0
@@ -77,7 +84,8 @@ class Task(NamedTuple):
 
     @property
     def needs_nothing(self) -> bool:
-        return not (self.services or self.resources or self.workload or self.construction)
+        needs = self.services or self.resources or self.workload or self.construction
+        return not (needs or self.attended)
 
     def earns(self, end: float) -> float:
         """Its utility when it ends at that time."""
@@ -91,6 +99,7 @@ class AgentState(NamedTuple):
     available: float
     resources: Mapping[str, float]
     failed: bool = False
+    distance: float | None = None  # Travelled so far. Without it, the way through its tasks.
 
 
 class History(NamedTuple):
@@ -102,6 +111,16 @@ class History(NamedTuple):
     cancelled: tuple[str, ...] = ()  # Kept in the mission only because other tasks come after them.
 
 
+class Prior(NamedTuple):
+    """What a past that is set aside brings to the terms that are not sums."""
+
+    tasks: int = 0
+    wait: float = 0.0  # Of those tasks, in total.
+    makespan: float = 0.0
+    busy: Mapping[str, float] = NOTHING  # By agent. These count as used, and go home.
+    waited: Mapping[str, float] = NOTHING  # By task: the wait before the release that it now has.
+
+
 @dataclass(frozen=True)
 class Mission:
     """Agents, tasks and the rules between them. Get one from `load_mission` or `parse_mission`."""
@@ -109,11 +128,11 @@ class Mission:
     agents: tuple[Agent, ...] = field(default=(), repr=False)
     tasks: tuple[Task, ...] = field(default=(), repr=False)
     name: str = "mission"
-    objective: Objective = "utility"
+    objective: Objective = Objective(Term.UTILITY)  # noqa: RUF009
     timed: bool = False
+    timed_is_stated: bool = field(default=False, repr=False, compare=False)
     places: Mapping[str, Position] = field(default=NOTHING, repr=False)
-    # For each class, the distance from place to place, with both directions filled in.
-    travel: Mapping[str, Mapping[tuple[str, str], float]] = field(default=NOTHING, repr=False)
+    travel: Travel = field(default_factory=Travel, repr=False)
     max_coalition_size: int | None = None
     overlap: bool = False
     claims: Mapping[str, Mapping[str, float]] = NOTHING
@@ -123,6 +142,88 @@ class Mission:
     criteria: Mapping[str, Any] = NOTHING
     extra: Mapping[str, Any] = NOTHING
     history: History | None = field(default=None, repr=False)  # Plugins never see one.
+    prior: Prior = field(default=Prior(), repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "objective", Objective(self.objective))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is derived is quicker to derive again than to send to another process."""
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    def to_data(self) -> dict[str, Any]:
+        """The mission in the form of a mission file."""
+        from teamform.core.formats.mission_writer import mission_data
+
+        return mission_data(self)
+
+    def derived(self, build: Callable[["Mission"], Built]) -> Built:
+        """`build(self)`, made once for this mission."""
+        built = vars(self).setdefault("_derived", {})
+        if build not in built:
+            built[build] = build(self)
+        return built[build]
+
+    @cached_property
+    def tie_break(self) -> Level:
+        """The level that follows the objective's. Without time it has no terms."""
+        if not self.timed:
+            return Level(NOTHING)
+        return tie_break(min(len(self.agents), len(self.tasks) + self.prior.tasks))
+
+    @cached_property
+    def opening(self) -> float:
+        """When its day begins: the time at which an agent is available and a task released."""
+        available = min((agent.available for agent in self.agents), default=0.0)
+        return max(available, min((task.release for task in self.tasks), default=0.0))
+
+    def rank(self, score: Score) -> tuple[float, ...]:
+        """Orders scores from worst to best: by the objective, and then by the tie-break."""
+        return *score.key(self.objective), self.tie_break.gain(score)
+
+    def distance(self, agent: Agent, origin: Position | None, target: Position | None) -> float:
+        return self.travel.distance(agent.travel_class, origin, target)
+
+    def travel_time(self, agent: Agent, origin: Position | None, target: Position | None) -> float:
+        return self.distance(agent, origin, target) / agent.speed
+
+    def linked(self, links: Iterable[Iterable[str]]) -> "Mission":
+        """The same mission on a network of these pairs."""
+        neighbours: list[set[int]] = [set() for _ in self.agents]
+        for a, b in map(self.indices, links):
+            neighbours[a].add(b)
+            neighbours[b].add(a)
+        agents = (
+            agent._replace(links=tuple(self.agents[j].id for j in sorted(neighbours[i] - {i})))
+            for i, agent in enumerate(self.agents)
+        )
+        return replace(self, agents=tuple(agents), networked=True)
+
+    def indices(self, agents: Iterable[str]) -> list[int]:
+        return [self.agent_index[name] for name in agents]
+
+    def cost(self, agents: Iterable[str]) -> float:
+        """What a coalition of these agents is paid."""
+        return sum(self.agent(name).cost for name in agents)
+
+    @cached_property
+    def tabled_places(self) -> list[str]:
+        """The places that a travel table names, and at which an agent or a task is."""
+        if not self.travel:
+            return []
+        tables = list(map(self.travel.table, self.travel.trips))
+        places = (position.place for position in positions_of([*self.agents, *self.tasks]))
+        return [name for name in places if name and any(name in t.places for t in tables)]
+
+    @cached_property
+    def started(self) -> Mapping[str, Coalition]:
+        """The coalitions of its history, by task."""
+        return frozendict({c.task: c for c in self.history.coalitions}) if self.history else NOTHING
+
+    @cached_property
+    def failed(self) -> frozenset[str]:
+        states = self.history.agents if self.history else NOTHING
+        return frozenset(name for name, state in states.items() if state.failed)
 
     @cached_property
     def agent_index(self) -> Mapping[str, int]:
@@ -141,7 +242,9 @@ class Mission:
     @cached_property
     def features(self) -> frozenset[Feature]:
         """The parts of the format that this mission uses."""
-        return features_of(self)
+        from teamform.core.rules import RULES  # The rules are written in terms of this class.
+
+        return frozenset(rule.feature for rule in RULES if rule.is_used(self))
 
     @cached_property
     def services(self) -> tuple[str, ...]:
@@ -221,3 +324,8 @@ class Mission:
             (name for agent in self.agents for name in agent.extra),
             (name for task in self.tasks for name in task.extra),
         )
+
+
+def positions_of(entries: Iterable[Agent | Task]) -> list[Position]:
+    """Their distinct positions and end positions."""
+    return list(dict.fromkeys(p for e in entries for p in (e.position, e.end_position) if p))

@@ -1,4 +1,4 @@
-"""Who does what and when, and what that is worth."""
+"""Who does what, and when."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class Coalition(NamedTuple):
         return tuple(member.agent for member in self.members)
 
     def span(self, member: Member | None = None) -> tuple[float, float]:
-        """Its start and end, or those of one member's stay. Without time, both are 0."""
+        """Its start and end, or those of one member's visit. Without time, both are 0."""
         start = self.start if member is None or member.start is None else member.start
         return start or 0.0, self.end or 0.0
 
@@ -89,23 +89,3 @@ class Plan:
             "coalitions": [coalition.to_data() for coalition in self.coalitions],
             "unassigned": [entry._asdict() for entry in self.unassigned],
         } | ({"rewires": rewires} if rewires else {})
-
-
-@dataclass(frozen=True)
-class Score:
-    utility: float = 0.0  # Net of the members' costs.
-    tasks: int = 0
-    cost: float = 0.0
-    makespan: float = 0.0
-    required: int = 0  # How many required tasks are done.
-
-    def value(self, objective: str) -> float:
-        """The measure that the objective names."""
-        return getattr(self, objective)
-
-    def key(self, objective: str) -> tuple[float, ...]:
-        """Orders scores from worst to best. Differences within the tolerance are rounded away."""
-        value = round(self.value(objective), 6)
-        if objective in ("cost", "makespan"):
-            return self.required, self.tasks, -value
-        return self.required, value

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from teamform.core.instance.arrays import Bools, Floats, Ints
+from teamform.core.model.tolerance import SLACK
 from teamform.core.parts.inventory import covers
 from teamform.core.runtime.stopping import Stop
-from teamform.core.scheduling.schedule import SLACK
 
 DEEPEST = 24  # Larger covers are built greedily, and not searched for.
 Compatible = Callable[[int], Bools]  # The candidates that may share a cover with a given one.
@@ -89,7 +89,8 @@ class CoverSearch:
         self._cover: list[int] | None = None
         if known is not None and len(known) < len(self.weights):
             self._consider(np.array([known]), self.costs[known].sum(keepdims=True))
-            self._rank = (self._rank[0], self._rank[1] - 0.5 * bool(self._cover))  # It loses ties.
+            if self._cover:
+                self._rank = (self._rank[0], self._rank[1] - 0.5)  # It loses ties.
         self._limit = min(len(self.weights) - 1, DEEPEST, len(self.held))
         if self._limit and len(known or ()) <= DEEPEST:
             self._columns = np.ascontiguousarray(self.held.T)

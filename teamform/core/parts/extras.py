@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from teamform.core.fields import Section
-from teamform.core.formats.mission_writer import to_data
+from teamform.core.model.data import to_data
 from teamform.core.model.mission import Agent, Mission, Task
 from teamform.errors import FieldError, InputError, fold, unknown
 

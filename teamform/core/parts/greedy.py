@@ -104,7 +104,7 @@ class Greedy:
         self._priced = bool(inventory.costs.any())
 
     def allocate(self, inventory: Inventory, tasks: Iterable[int], floor: float = 0.0) -> None:
-        """Commit to `inventory` those of the tasks that score above `floor`, prerequisites first."""
+        """Commit to `inventory` the tasks that score above `floor`, prerequisites first."""
         mission, wanted = self.mission, set(tasks)
         top_weight = float(self.weights[: self.k + 1].max())
 

@@ -10,7 +10,7 @@ from teamform.core.contract import Run
 from teamform.core.instance.arrays import Arrays, Bools, Floats, Ints
 from teamform.core.model.mission import Mission
 from teamform.core.model.plan import Coalition, Member, Plan
-from teamform.core.scheduling.schedule import SLACK
+from teamform.core.model.tolerance import SLACK
 
 
 def pool_of(run: Run, task: int) -> Ints:
@@ -45,7 +45,7 @@ class Inventory:
     """What agents have left as an untimed plan grows. Unless they are shared, they join once."""
 
     def __init__(self, mission: Mission, *, shared: bool = False) -> None:
-        arrays = Arrays(mission)
+        arrays = mission.derived(Arrays)
         self.mission, self.shared = mission, shared
         self.needs: Floats = arrays.needs
         self.left: Floats = arrays.holdings.copy()  # [agent, resource]

@@ -8,8 +8,9 @@ import numpy as np
 from teamform.core.contract import Run
 from teamform.core.instance.arrays import Bools, Floats, Ints
 from teamform.core.model.plan import Coalition
+from teamform.core.model.tolerance import SLACK
 from teamform.core.parts.inventory import as_members, draw
-from teamform.core.scheduling.schedule import SLACK, Schedule
+from teamform.core.scheduling.schedule import Schedule
 
 _NO_TASK = -1
 
@@ -57,7 +58,10 @@ class Timeline:
     def unexpired(self, tasks: Ints) -> Ints:
         """Those that are not done, and could still start now."""
         schedule = self.schedule
-        in_time = self.now + schedule.duration[tasks] <= schedule.deadline[tasks] + SLACK
+        in_time = (
+            self.now + schedule.calendar.duration[tasks]
+            <= schedule.calendar.deadline[tasks] + SLACK
+        )
         return tasks[in_time & ~schedule.done[tasks]]
 
     def arrivals(self, task: int, agents: Ints) -> Floats:

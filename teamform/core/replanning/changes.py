@@ -4,11 +4,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from teamform.core.model.mission import TOLERANCE
+from teamform.core.analysis.pools import approaches
+from teamform.core.instance.calendar import Calendar
+from teamform.core.model.mission import Mission
 from teamform.core.model.plan import Coalition, Plan
+from teamform.core.model.tolerance import TOLERANCE, exceeds
 from teamform.core.wording import listed, number
 
 Kind = Literal["added", "dropped", "cancelled", "interrupted", "reassigned", "retimed"]
+CHANGE_SHARE = 0.3
+DELAY = 0.25  # What a later start counts for, where a member that comes or goes counts for 1.
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,30 @@ def changes(
             yield Change(task, kind, "; ".join(parts), was, now)
 
 
-def disruption(old: Plan, new: Plan) -> tuple[int, int]:
-    """How many memberships differ, and then how many tasks: the less, the steadier."""
-    a, b = ({(c.task, name) for c in plan.coalitions for name in c.agents} for plan in (old, new))
-    return len(a ^ b), sum(1 for _ in changes(old, new))
+def change_price(mission: Mission) -> float:
+    """What one agent's joining or leaving a task must gain in the tie-break.
+
+    It is a share of what one task adds to a fleet's day. So an idle robot is put to work, and a
+    route is not redrawn for a moment's gain.
+    """
+    if not mission.timed or not mission.tasks or not mission.agents:
+        return 1.0
+    calendar = mission.derived(Calendar)
+    rate = max(agent.rate for agent in mission.agents) or 1.0
+    times = calendar.duration + calendar.workload / rate + 2 * mission.derived(approaches).time
+    return CHANGE_SHARE * (float(times.mean()) or 1.0) / len(mission.agents)
+
+
+def change_cost(mission: Mission, old: Plan, new: Plan) -> float:
+    """What the changes to the old plan's tasks add to the tie-break. An earlier start is free."""
+    after = {coalition.task: coalition for coalition in new.coalitions}
+    count = 0.0
+    for was in old.coalitions:
+        now = after.get(was.task, Coalition(was.task))
+        count += len(set(was.agents) ^ set(now.agents))
+        if exceeds(now.span()[0], was.span()[0]):
+            count += DELAY
+    return count * mission.derived(change_price)
 
 
 def _who_and_when(coalition: Coalition) -> str:

@@ -1,21 +1,23 @@
 """The events file, and the mission that its events leave. The past is settled in `past.py`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from teamform.core.fields import Amount, Amounts, List, Map, Name, Names, Section, current
+from teamform.core.formats.migrations import migrate_tasks
 from teamform.core.formats.mission_reader import parse_mission
 from teamform.core.formats.mission_schema import AgentSection, TaskSection
 from teamform.core.formats.mission_writer import mission_data
-from teamform.core.model.mission import TOLERANCE, Mission
+from teamform.core.model.mission import Mission
 from teamform.core.model.names import Vocabulary
 from teamform.core.model.plan import Plan
+from teamform.core.model.tolerance import TOLERANCE
 from teamform.errors import FieldError, Location, fold
 
-EVENTS_VERSION = 1
+EVENTS_VERSION = 2
 
 
 class EventsSection(Section):
@@ -43,8 +45,9 @@ class Events:
 def parse_events(data: Any, mission: Mission, plan: Plan) -> Events:
     """Validate events, given as plain data, against the mission and plan that they overtake."""
     source = EventsSection.read(data)
-    now = _now(source, mission)
+    migrate_tasks(source.version, source.tasks)
     mission = _extended(mission, source)
+    now = _now(source, mission)
     tasks = Vocabulary("task", mission.task_index)
     cancelled = [tasks.find(name, ("cancelled", k)) for k, name in enumerate(source.cancelled)]
     ends = {tasks.find(name, ("ends", name)): end for name, end in source.ends.items()}
@@ -126,14 +129,5 @@ def _relinked(
             edges.add(frozenset(move.add))
     edges = {edge for edge in edges if edge.isdisjoint(replaced)}
     edges |= {frozenset((name, other)) for name, others in replaced.items() for other in others}
-    if mission.history:
-        failed |= {name for name, state in mission.history.agents.items() if state.failed}
-    links: dict[str, list[str]] = {agent.id: [] for agent in mission.agents}
-    for a, b in (edge for edge in edges if len(edge) == 2 and edge.isdisjoint(failed)):
-        links[a].append(b)
-        links[b].append(a)
-    order = mission.agent_index.__getitem__
-    agents = (
-        agent._replace(links=tuple(sorted(links[agent.id], key=order))) for agent in mission.agents
-    )
-    return replace(mission, agents=tuple(agents), networked=True)
+    failed |= mission.failed
+    return mission.linked(edge for edge in edges if len(edge) == 2 and edge.isdisjoint(failed))

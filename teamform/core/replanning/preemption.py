@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from frozendict import frozendict
 
-from teamform.core.model.mission import TOLERANCE, Mission, Task
+from teamform.core.model.mission import Mission, Task
 from teamform.core.model.plan import Coalition, Plan
+from teamform.core.model.tolerance import TOLERANCE
 
 
 def reopened(
@@ -37,6 +38,7 @@ def _rest_of(mission: Mission, coalition: Coalition, now: float) -> tuple[Task, 
         workload=task.workload and min(task.workload, rates * (end - now)),
         deadline=max(task.deadline, end),
         resources=lasting(task.resources),
+        conveyed=task.end_position is not None,
         together=(),
         apart=(),
         position=mission.agent(members[0].agent).position if task.position else None,

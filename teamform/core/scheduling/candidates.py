@@ -6,8 +6,9 @@ from itertools import islice
 import numpy as np
 
 from teamform.core.instance.arrays import Bools, Floats, Ints
-from teamform.core.model.mission import TOLERANCE, Mission, Task
-from teamform.core.scheduling.network import anchors_of, spread
+from teamform.core.model.mission import Mission, Task
+from teamform.core.model.network import anchors_of, spread
+from teamform.core.model.tolerance import TOLERANCE
 
 FEW = 32  # A pool of up to this many is asked whole.
 LARGE_TEAM = 128  # With more agents, fewer starts and parts of the network are tried.

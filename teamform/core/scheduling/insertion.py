@@ -1,17 +1,23 @@
 """Where a task could be added to a plan without moving anything."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.analysis.feasibility import Feasibility, work_end
-from teamform.core.checker.agents import Stay, agent_violations, itineraries, takes_all
-from teamform.core.checker.coalitions import coalition_violations
-from teamform.core.instance.arrays import NOWHERE, Bools, Floats, Ints, matrix
-from teamform.core.model.mission import TOLERANCE, Task
-from teamform.core.model.plan import Coalition, Member, Plan
+from teamform.core.analysis.feasibility import Feasibility
+from teamform.core.checker import check, has_room
+from teamform.core.instance.arrays import Bools, Floats, Ints, matrix
+from teamform.core.instance.calendar import leave_by
+from teamform.core.instance.sites import NOWHERE
+from teamform.core.model.itinerary import Visit, takings, visits_by_agent
+from teamform.core.model.mission import Agent, Mission, Task
+from teamform.core.model.objective import Score
+from teamform.core.model.plan import Coalition, Plan
+from teamform.core.model.tolerance import TOLERANCE
 from teamform.core.scheduling.candidates import (
     FEW,
     LARGE_TEAM,
@@ -20,7 +26,9 @@ from teamform.core.scheduling.candidates import (
     neighbourhood,
     strength,
 )
+from teamform.core.scheduling.earliest import net_utility
 from teamform.core.scheduling.members import MAX_EXHAUSTIVE, Recruiter
+from teamform.core.scheduling.schedule import timed
 
 MAX_STARTS = 12  # How many promising start times are tried for a task, and a third in a large team.
 MAX_CANDIDATES = 8  # And how many coalitions at each.
@@ -37,20 +45,47 @@ class Gaps(NamedTuple):
 
 
 class Openings:
-    def __init__(self, feasibility: Feasibility, plan: Plan) -> None:
-        self.feasibility, self.mission = feasibility, feasibility.mission
-        stays = itineraries(self.mission, plan.coalitions)
-        self.stays: list[Sequence[Stay]] = [stays.get(a.id, ()) for a in self.mission.agents]
+    def __init__(self, mission: Mission, plan: Plan) -> None:
+        self.mission, self.plan, self.feasibility = mission, plan, mission.derived(Feasibility)
+        self.visits = visits_by_agent(mission, plan.coalitions)
         self._gaps: dict[int | None, Gaps] = {}
 
     def best(self, t: int, opens: float) -> Coalition | None:
-        """The most rewarding coalition found that the plan has room for, from `opens` on."""
-        found = self._coalitions(t, opens)
-        return max(found, key=self.gain, default=None)
+        """The best coalition found that the plan has room for, from `opens` on."""
+        found = []
+        for coalition in self._coalitions(t, opens):
+            if self.pays(coalition):
+                return coalition
+            found.append(coalition)
+        return max(found, key=self._gain, default=None)
 
-    def gain(self, coalition: Coalition) -> float:
-        cost = sum(self.mission.agent(name).cost for name in coalition.agents)
-        return self.mission.task(coalition.task).earns(coalition.span()[1]) - cost
+    def has_room(self, coalition: Coalition) -> bool:
+        """The checker has the last word, on the rules that the new coalition could break."""
+        return has_room(self.mission, coalition, self.visits)
+
+    def pays(self, coalition: Coalition) -> bool:
+        """Whether the plan is better with it, on the stated levels."""
+        gain = self._gain(coalition)
+        return gain > (0,) * len(gain)
+
+    def extended(self, coalition: Coalition) -> Plan:
+        return replace(self.plan, coalitions=(*self.plan.coalitions, coalition))
+
+    def _gain(self, coalition: Coalition) -> tuple[float, ...]:
+        """What it adds to `Score.key`, as far as that takes no new score of the whole plan."""
+        mission, objective = self.mission, self.mission.objective
+        required, cost = mission.task(coalition.task).required, mission.cost(coalition.agents)
+        if sums := list(takewhile(lambda level: level.is_additive, objective.levels)):
+            own = Score(net_utility(mission, coalition), 1, cost)
+            return required, *(level.gain(own) for level in sums)
+        new, old = check(mission, self.extended(coalition)).score, self._score
+        if not new or not old:
+            return (-1,)
+        return tuple(a - b for a, b in zip(new.key(objective), old.key(objective), strict=True))
+
+    @cached_property
+    def _score(self) -> Score | None:
+        return check(self.mission, self.plan).score
 
     def _coalitions(self, t: int, opens: float) -> Iterator[Coalition]:
         mission, task = self.mission, self.mission.tasks[t]
@@ -61,14 +96,11 @@ class Openings:
             offers, holdings = self._spare(task, agents[there].tolist(), start)
             recruiter = Recruiter(mission, t, offers, holdings)
             arrival = dict(zip(agents[there].tolist(), earliest[there].tolist(), strict=True))
-            for _, members in zip(
-                range(MAX_CANDIDATES), recruiter.candidates(list(arrival)), strict=False
-            ):
-                coalition = self._timed(task, members, start, arrival)
-                if self.has_room(coalition):
+            for members in islice(recruiter.candidates(list(arrival)), MAX_CANDIDATES):
+                joins = np.array([arrival[i] for i in mission.indices(m.agent for m in members)])
+                coalition = timed(mission, t, members, joins, opens if task.workload else start)
+                if coalition and self.has_room(coalition):
                     yield coalition
-                    if self.gain(coalition) > TOLERANCE or mission.objective != "utility":
-                        return
 
     def _worth_asking(self, task: Task, pool: Ints) -> Bools:
         mission = self.mission
@@ -78,10 +110,12 @@ class Openings:
         if mission.networked:
             return neighbourhood(mission, task, pool, needs)
         orders = [self._costs[pool]]
-        orders += [-strength(needs)] if task.resources else []
-        orders += [self._loads[pool]] if mission.overlap else []
+        if task.resources:
+            orders.append(-strength(needs))
+        if mission.overlap:
+            orders.append(self._loads[pool])
         # The first holders of a service may all be wanted in the task's other slots.
-        spares = MAX_EXHAUSTIVE + task.slots * self.feasibility.shortfalls.versatile
+        spares = MAX_EXHAUSTIVE + (task.slots if self.feasibility.shortfalls.versatile else 0)
         return first_holders(needs, orders, spares)
 
     def _windows(self, t: int, opens: float) -> tuple[Ints, Floats, Floats]:
@@ -95,34 +129,33 @@ class Openings:
             way_in = sites.travel(gaps.agent, gaps.origin, sites.task_start[t])
             last = gaps.origin if sites.task_end[t] == NOWHERE else sites.task_end[t]
             earliest = np.maximum(opens, gaps.opens + way_in)
-            latest = np.minimum(
-                task.deadline, gaps.closes - sites.travel(gaps.agent, last, gaps.target)
-            )
-        fits = earliest + task.duration <= latest + TOLERANCE / 2
+            way_on = sites.travel(gaps.agent, last, gaps.target)
+            latest = np.minimum(task.deadline, leave_by(gaps.closes, way_on))
+        fits = np.isfinite(earliest) & (earliest + task.duration <= latest + TOLERANCE / 2)
         if task.forbid:
             fits &= np.isin(gaps.agent, self.feasibility.allowed(task))
         return gaps.agent[fits], earliest[fits], latest[fits] + TOLERANCE / 2
 
     def _gaps_around(self, site: int | None) -> Gaps:
-        """The gaps between stays, but for those stays that a task at `site` could overlap."""
+        """The gaps between visits, but for those visits that a task at `site` could overlap."""
         if site in self._gaps:
             return self._gaps[site]
         mission, sites = self.mission, self.feasibility.sites
         rows = []
         for i, agent in enumerate(mission.agents):
             free, here = agent.available, sites.agent_start[i]
-            for stay in self.stays[i]:
-                t = mission.task_index[stay.task.id]
+            for visit in self.visits.get(agent.id, ()):
+                t = mission.task_index[visit.task.id]
                 start, end = sites.task_start[t], sites.task_end[t]
                 alongside = (
                     not mission.timed
                     or (start == end and site in (start, NOWHERE))
                     or end == NOWHERE
                 )
-                if site is not None and alongside and not takes_all(mission, agent, stay):
+                if site is not None and alongside and not visit.whole:
                     continue
-                rows.append((i, free, here, stay.start if mission.timed else -1.0, start))
-                free = max(free, stay.end) if mission.timed else np.inf
+                rows.append((i, free, here, visit.start if mission.timed else -1.0, start))
+                free = max(free, visit.end) if mission.timed else np.inf
                 here = here if end == NOWHERE else end
             if free < np.inf:
                 rows.append((i, free, here, agent.until, sites.agent_end[i]))
@@ -146,7 +179,7 @@ class Openings:
             present = joined[arrived] - left[gone]
             enough &= present >= need - TOLERANCE
         starts = starts[enough]
-        half = (MAX_STARTS if len(self.stays) <= LARGE_TEAM else MAX_STARTS // 3) // 2
+        half = (MAX_STARTS if len(self.mission.agents) <= LARGE_TEAM else MAX_STARTS // 3) // 2
         if len(starts) > 2 * half:  # The first few, and the rest evenly, with the last.
             rest = np.linspace(half, len(starts) - 1, half).astype(int)
             starts = np.concatenate([starts[:half], starts[rest]])
@@ -158,13 +191,12 @@ class Openings:
             yield need, has
         for group in task.together:
             yield 1.0, shortfalls.gives_whole(task, group, agents, self._left).astype(float)
-        yield (
-            (1.0, shortfalls.workers(task, agents).astype(float))
-            if task.workload
-            else (task.slots, np.ones(len(agents)))
-        )
+        if task.workload:
+            yield 1.0, shortfalls.workers(task, agents).astype(float)
+        else:
+            yield task.slots, np.ones(len(agents))
         if task.assign:
-            assigned = [self.mission.agent_index[name] for name in task.assign]
+            assigned = self.mission.indices(task.assign)
             yield len(assigned), np.isin(agents, assigned).astype(float)
 
     @cached_property
@@ -173,7 +205,7 @@ class Openings:
 
     @cached_property
     def _loads(self) -> Floats:
-        return np.array([len(stays) for stays in self.stays], dtype=float)
+        return np.array([len(self.visits.get(a.id, ())) for a in self.mission.agents], dtype=float)
 
     @cached_property
     def _able(self) -> Bools:
@@ -181,20 +213,22 @@ class Openings:
 
     @cached_property
     def _ends(self) -> Floats:
-        return np.unique([stay.end for stays in self.stays for stay in stays])
+        return np.unique([visit.end for visits in self.visits.values() for visit in visits])
 
     @cached_property
     def _left(self) -> Floats:
         """What each agent has that the plan does not use up, as [agent, resource]."""
-        rows = [self._holdings(i, ()) for i in range(len(self.stays))]
+        rows = [self.holdings(agent) for agent in self.mission.agents]
         return matrix(rows, self.mission.resources)
 
-    def _holdings(self, i: int, alongside: Sequence[Stay]) -> Mapping[str, float]:
-        mission, left = self.mission, dict(self.mission.agents[i].resources)
-        for stay in self.stays[i] if left else ():
-            claim = mission.claims.get(stay.member.service or "", {})
-            for name, amount in (*stay.member.resources.items(), *claim.items()):
-                if name in mission.consumable or not mission.timed or stay in alongside:
+    def holdings(self, agent: Agent, alongside: Sequence[Visit] = ()) -> Mapping[str, float]:
+        """What the plan leaves an agent while these of its visits go on."""
+        mission, left = self.mission, dict(agent.resources)
+        if not left:
+            return left
+        for visit in self.visits.get(agent.id, ()):
+            for name, amount in takings(mission, visit.member):
+                if name in mission.consumable or not mission.timed or visit in alongside:
                     left[name] = left.get(name, 0.0) - amount
         return left
 
@@ -204,54 +238,17 @@ class Openings:
         """The services and resources that each agent has to spare for the task at that time."""
         mission, offers, holdings = self.mission, {}, {}
         for i in pool:
-            alongside = [
-                stay
-                for stay in (self.stays[i] if mission.overlap else ())
-                if not mission.timed or (stay.end > start and stay.start <= start + task.duration)
-            ]
-            holdings[i] = held = self._holdings(i, alongside)
+            agent, alongside = mission.agents[i], []
+            if mission.overlap:
+                alongside = self.visits.get(agent.id, [])
+            if mission.timed:
+                end = start + task.duration
+                alongside = [v for v in alongside if v.end > start and v.start <= end]
+            holdings[i] = held = self.holdings(agent, alongside)
             offers[i] = tuple(
                 service
-                for service in mission.agents[i].services
+                for service in agent.services
                 if (service in mission.claims or not alongside)
                 and all(held.get(n, 0) >= x for n, x in mission.claims.get(service, {}).items())
             )
         return offers, holdings
-
-    def _timed(
-        self,
-        task: Task,
-        members: tuple[Member, ...],
-        start: float,
-        arrival: Mapping[int, float],
-    ) -> Coalition:
-        if not self.mission.timed:
-            return Coalition(task.id, members)
-        if not task.workload:
-            return Coalition(task.id, members, start, start + task.duration)
-        agents = sorted(
-            (self.mission.agent_index[m.agent] for m in members), key=arrival.__getitem__
-        )
-        joins, index = np.array([arrival[i] for i in agents]), np.array(agents)
-        shortfalls = self.feasibility.shortfalls
-        end = work_end(
-            task.workload, joins, shortfalls.rates[index] * shortfalls.workers(task, index)
-        )
-        members = tuple(
-            m._replace(start=arrival[self.mission.agent_index[m.agent]]) for m in members
-        )
-        return Coalition(task.id, members, float(joins[0]), max(end, float(joins[-1])))
-
-    def has_room(self, coalition: Coalition) -> bool:
-        """The checker has the last word, on the rules that the new coalition could break."""
-        mission, task = self.mission, self.mission.task(coalition.task)
-        if any(coalition_violations(mission, coalition)):
-            return False
-        for member in coalition.members:
-            i = mission.agent_index[member.agent]
-            stays = [*self.stays[i], Stay(*coalition.span(member), task, member)]
-            if any(
-                agent_violations(mission, mission.agents[i], sorted(stays, key=lambda s: s[:2]))
-            ):
-                return False
-        return True

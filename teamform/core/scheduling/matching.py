@@ -30,10 +30,11 @@ class Slots:
                 self._augment(service, moves, agent, offers)
                 return True
             for kind, holders in self._holders[service].items():
-                for other in kind if holders else ():
-                    if other in self._open and other not in moves:
-                        moves[other] = service, kind
-                        queue.append(other)
+                if holders:
+                    for other in kind:
+                        if other in self._open and other not in moves:
+                            moves[other] = service, kind
+                            queue.append(other)
         self._open.difference_update(queue)
         return False
 
@@ -70,7 +71,9 @@ def staff(
     price this is the cheapest coalition.
     """
     slots = Slots(needed)
-    for agent in pool if slots.short else ():
+    if not slots.short:
+        return {}
+    for agent in pool:
         if slots.admit(agent, offers[agent]) and not slots.short:
             break
     return None if slots.short else slots.roles()

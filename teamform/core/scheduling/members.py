@@ -5,11 +5,12 @@ from itertools import combinations
 
 from frozendict import frozendict
 
-from teamform.core.model.mission import TOLERANCE, Mission, Task
+from teamform.core.model.mission import Mission, Task
+from teamform.core.model.network import anchors_of, component, is_connected
 from teamform.core.model.plan import Member
+from teamform.core.model.tolerance import SLACK, TOLERANCE
 from teamform.core.scheduling.candidates import LARGE_TEAM, ROOTS
 from teamform.core.scheduling.matching import staff
-from teamform.core.scheduling.network import anchors_of, component, is_connected
 
 # Up to this many useful agents, every subset is tried before giving up.
 MAX_EXHAUSTIVE = 9
@@ -27,7 +28,7 @@ class Recruiter:
     ) -> None:
         self.mission, self.t, self.task = mission, t, mission.tasks[t]
         self.offers, self.holdings = offers, holdings
-        self.assigned = [mission.agent_index[name] for name in self.task.assign]
+        self.assigned = mission.indices(self.task.assign)
 
     def candidates(self, pool: Sequence[int]) -> Iterator[tuple[Member, ...]]:
         """Coalitions that meet the task's needs, the size limit and the network rule."""
@@ -60,19 +61,19 @@ class Recruiter:
         needs, held = self.task.resources, self.holdings[i]
         share = sum(min(1.0, held.get(name, 0) / need) for name, need in needs.items())
         share += sum(name in self.task.services for name in self.offers[i])
-        return share + self.mission.agents[i].rate * bool(self.task.workload)
+        return share + self.mission.agents[i].rate if self.task.workload else share
 
     def _members(self, group: list[int]) -> dict[int, Member] | None:
         task = self.task
         slots = self._workers(group) if task.workload else staff(task.services, group, self.offers)
-        if slots is None or (gifts := self._gifts(group, slots)) is None:
+        if slots is None or (contributions := self._contributions(group, slots)) is None:
             return None
-        chosen = {*self.assigned, *slots, *gifts}
+        chosen = {*self.assigned, *slots, *contributions}
         if not is_connected(self.mission, self.t, chosen):
             chosen = self._with_relays(chosen, group)
         agents = self.mission.agents
         return {
-            i: Member(agents[i].id, slots.get(i), frozendict(gifts.get(i, {})))
+            i: Member(agents[i].id, slots.get(i), frozendict(contributions.get(i, {})))
             for i in sorted(chosen)
         }
 
@@ -85,29 +86,29 @@ class Recruiter:
         ]
         return dict.fromkeys(eligible[: self.mission.max_coalition_size]) or None
 
-    def _gifts(
+    def _contributions(
         self, group: list[int], slots: Mapping[int, str | None]
     ) -> dict[int, dict[str, float]] | None:
         """What each giver gives, those that are members already first."""
         task, short = self.task, dict(self.task.resources)
-        gifts: dict[int, dict[str, float]] = {}
+        contributions: dict[int, dict[str, float]] = {}
 
         def spare(i: int, name: str) -> float:
-            given = gifts.get(i, {})
+            given = contributions.get(i, {})
             if any(name in g and any(n != name and n in given for n in g) for g in task.apart):
                 return 0.0
             claim = self.mission.claims.get(slots.get(i) or "", {})
             return self.holdings[i].get(name, 0) - claim.get(name, 0) - given.get(name, 0)
 
         def give(i: int, name: str, amount: float) -> None:
-            gifts.setdefault(i, {})[name] = gifts.get(i, {}).get(name, 0) + amount
+            contributions.setdefault(i, {})[name] = contributions.get(i, {}).get(name, 0) + amount
             short[name] -= amount
 
         givers = (
             sorted(group, key=lambda i: i not in slots and i not in self.assigned) if short else []
         )
         for names in _merged(task):
-            able = (i for i in givers if all(spare(i, n) + 1e-9 >= short[n] for n in names))
+            able = (i for i in givers if all(spare(i, n) + SLACK >= short[n] for n in names))
             if (i := next(able, None)) is None:
                 return None
             for name in names:
@@ -119,7 +120,7 @@ class Recruiter:
                     give(i, name, amount)
             if short[name] > TOLERANCE / 2:
                 return None
-        return gifts
+        return contributions
 
     def _with_relays(self, chosen: set[int], group: list[int]) -> set[int]:
         """The chosen, and as few others of the group as keep them connected."""

@@ -11,15 +11,13 @@ from frozendict import frozendict
 from teamform.core.model.features import Feature
 from teamform.core.model.mission import Agent, Mission, Task
 from teamform.core.model.plan import NOTHING, Coalition, Member, Plan
+from teamform.core.transforms.transform import Transform, each
 
 _SHARING = {Feature.OVERLAP, Feature.CLAIMS}
 
 
-class Translation:
+class Translation(Transform):
     """The mission without its claims: each slot takes a whole agent that can afford the claim."""
-
-    def __init__(self, original: Mission) -> None:
-        self.original = original
 
     @cached_property
     def features(self) -> frozenset[Feature]:
@@ -32,9 +30,7 @@ class Translation:
         return replace(self.original, agents=tuple(agents), claims=NOTHING)
 
     def restore(self, plan: Plan) -> Plan:
-        """A plan for the translated mission, in the original's terms."""
-        coalitions = (c._replace(members=self._members(c)) for c in plan.coalitions)
-        return replace(plan, coalitions=tuple(coalitions))
+        return each(plan, lambda coalition: coalition._replace(members=self._members(coalition)))
 
     def _members(self, coalition: Coalition) -> tuple[Member, ...]:
         return coalition.members

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from random import Random
 
 from teamform.core.formats.mission_reader import parse_mission
-from teamform.core.formats.mission_schema import MAX_AGENTS, MAX_TASKS
 from teamform.core.model.features import Feature
-from teamform.core.model.mission import Mission, Objective
+from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Objective, Stated
+from teamform.core.rules.draft import Recipe
+from teamform.core.rules.reading import MAX_AGENTS, MAX_TASKS
 from teamform.errors import InputError, fold, unknown
-from teamform.missions.generators.builder import Builder
-from teamform.missions.generators.recipe import FAMILIES, Recipe, completed
+from teamform.missions.generators.builder import build
+from teamform.missions.generators.recipe import FAMILIES, completed
 
 __all__ = ["FAMILIES", "completed", "generate_mission", "mission_with"]
 
@@ -27,18 +29,18 @@ def mission_with(
     agents: int = 5,
     tasks: int = 4,
     seed: int = 0,
-    objective: Objective = "utility",
+    objective: Stated = "utility",
 ) -> Mission:
     """A mission for tests, whose features are exactly `completed(features)`.
 
     The seed also varies its shape, and brings awkward cases: impossible tasks, tasks of no
-    duration, missing positions. Some features need two agents or two tasks to show.
+    duration, missing positions. Some features need two agents or three tasks to show.
     """
     rng = Random(seed)
     recipe = Recipe(
         "",
-        completed([*features, Feature.TIMED] if objective == "makespan" else features),
-        objective,
+        completed([*features, Feature.TIMED] if Objective(objective).needs_time else features),
+        Objective(objective).to_data(),
         services=rng.randint(1, 4),
         resources=rng.randint(2, 3),
         offered=(1, rng.randint(1, 3)),
@@ -60,5 +62,5 @@ def _build(name: str, recipe: Recipe, agents: int, tasks: int, seed: int) -> Mis
     for kind, count, limit in (("agents", agents, MAX_AGENTS), ("tasks", tasks, MAX_TASKS)):
         if not 1 <= count <= limit:
             raise InputError(f"the number of {kind} must be from 1 to {limit:,}, not {count:,}")
-    data = Builder(recipe, agents, tasks, int(seed)).build()
+    data = build(recipe, agents, tasks, int(seed))
     return parse_mission(data, f"{name}-{agents}x{tasks}-{seed}")

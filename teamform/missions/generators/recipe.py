@@ -1,34 +1,19 @@
-"""What a generated mission is made from, and the named families."""
+"""The named families of generated missions."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from teamform.core.model.features import Feature
-from teamform.core.model.mission import Objective
+from teamform.core.rules import RULES
+from teamform.core.rules.draft import Recipe
 from teamform.errors import InputError
-
-# What a mission cannot use without also using something else. Chains come in order.
-_IMPLIES = {
-    Feature.TRAVEL_TABLES: {Feature.TRAVEL},
-    Feature.DELIVERIES: {Feature.TRAVEL},
-    Feature.TRAVEL: {Feature.TIMED},
-    Feature.WINDOWS: {Feature.TIMED},
-    Feature.SHIFTS: {Feature.TIMED},
-    Feature.DECAY: {Feature.TIMED},
-    Feature.WORKLOADS: {Feature.TIMED},
-    Feature.CONSUMABLES: {Feature.TIMED, Feature.RESOURCES},
-    Feature.PLACEMENT: {Feature.RESOURCES},
-    Feature.CLAIMS: {Feature.OVERLAP, Feature.SERVICES},
-    Feature.REWIRE: {Feature.NETWORK},
-}
 
 
 def completed(features: Iterable[Feature | str]) -> frozenset[Feature]:
     """These features and those they imply. Unless they say otherwise: untimed, with services."""
     found = set(map(Feature, features))
-    for feature, implied in _IMPLIES.items():
-        if feature in found:
-            found |= implied
+    implies = {rule.feature: rule.implies for rule in RULES}
+    while more := {implied for feature in found for implied in implies[feature]} - found:
+        found |= more
     if found >= {Feature.TIMED, Feature.UNTIMED}:
         raise InputError("these features make a mission both timed and untimed")
     if Feature.TIMED not in found:
@@ -36,31 +21,6 @@ def completed(features: Iterable[Feature | str]) -> frozenset[Feature]:
     if found.isdisjoint({Feature.RESOURCES, Feature.WORKLOADS}):
         found.add(Feature.SERVICES)
     return frozenset(found)
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """A range holds both of its ends. A share above 0 comes to at least one agent or task."""
-
-    summary: str
-    features: frozenset[Feature]
-    objective: Objective = "utility"
-    services: int = 5  # How many kinds there are.
-    resources: int = 3
-    offered: tuple[int, int] = (1, 2)  # Services of one agent.
-    held: tuple[int, int] = (2, 3)  # Kinds of resource of one agent.
-    members: tuple[int, int] = (1, 4)  # The crew from which a task's needs are drawn.
-    durations: tuple[int, int] = (5, 20)
-    slack: tuple[int, int] = (15, 50)  # How much longer than its task a window is.
-    load: float = 1.5  # The work that arrives, over the time that the agents have for it.
-    degree: int = 6  # The mean number of links.
-    hierarchy: bool = False
-    ordered: float = 0.3  # The share of tasks with prerequisites.
-    managed: float = 0.5  # ... with a manager.
-    laborious: float = 0.3  # ... with a workload.
-    stretched: float = 0.0  # ... that need more than their crew has, and may be impossible.
-    homing: float = 0.0  # The share of agents with an end position.
-    unplaced: float = 0.0  # The chance that an agent or a task has no position.
 
 
 def _uses(names: str) -> frozenset[Feature]:

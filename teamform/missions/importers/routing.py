@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from teamform.core.fields import Amount, Count, List, Map, Name, Number, Positive, Section
+from teamform.core.fields import Amount, Count, List, Map, Name, Number, Point, Positive, Section
 from teamform.core.formats.documents import load_document
-from teamform.core.formats.mission_schema import Point
 from teamform.files import StrPath
 
 HETEROMRTA_SPEED = 0.2  # It is in the authors' simulator, and not in their files.

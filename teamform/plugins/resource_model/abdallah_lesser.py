@@ -136,7 +136,9 @@ class _Organisation:
     def play(self, exploration: float = 0.0, learning_rate: float = 0.0) -> _Episode:
         """Meet the tasks in order, and then free the agents again."""
         episode = _Episode(exploration, learning_rate)
-        for t, task in enumerate(self.run.mission.tasks if self.holdings else ()):
+        if not self.holdings:
+            return episode
+        for t, task in enumerate(self.run.mission.tasks):
             need = self.needs[t]
             if all(x <= free + SLACK for x, free in zip(need, self.root.free, strict=True)):
                 if self.run.stop():

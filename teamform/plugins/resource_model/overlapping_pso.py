@@ -223,13 +223,14 @@ class _Repair:
         sizes = members.sum(axis=1)
         value = self.values[tasks] - (self.costs[agents] * members).sum(axis=1)
         value -= self.pair_cost * sizes * (sizes - 1) / 2
-        for row in range(len(tasks)) if self.pair_costs else ():
-            team = agents[row, members[row]].tolist()
-            pairs = {
-                frozenset((i, j)): cost
-                for i in team
-                for j, cost in self.pair_costs.get(i, {}).items()
-                if j in team and j != i
-            }
-            value[row] -= sum(pairs.values())
+        if self.pair_costs:
+            for row in range(len(tasks)):
+                team = agents[row, members[row]].tolist()
+                pairs = {
+                    frozenset((i, j)): cost
+                    for i in team
+                    for j, cost in self.pair_costs.get(i, {}).items()
+                    if j in team and j != i
+                }
+                value[row] -= sum(pairs.values())
         return value * (sizes <= self.limit)

@@ -31,7 +31,7 @@ from teamform.core.parts import (
 
 Bundle = tuple[
     Inventory, int
-]  # The inventory with it committed, and how many coalitions came before.
+]  # The inventory once it is committed, and how many coalitions came before.
 
 
 def solve(
@@ -75,8 +75,9 @@ class _Bundles:
             greedy.announce()
             greedy.inventory = bundle[0]
             # A bundle gains when another pays for an ancestor that runs at a loss.
-            for t in list(queue.waiting) if len(queue.waiting) <= SMALL else ():
-                queue.push(t, bounds[t])
+            if len(queue.waiting) <= SMALL:
+                for t in list(queue.waiting):
+                    queue.push(t, bounds[t])
         return greedy.searches <= self.allowance
 
     def _is_current(self, bundle: Bundle) -> bool:

@@ -159,7 +159,7 @@ class _Flight:
         length = _path(*self._bearings(t, turning), self.radii[turning])[0]
         flown = schedule.free_at[turning] + length / schedule.sites.speed[turning]
         etas[turns] = np.maximum(straight[turns], flown)
-        late = etas + schedule.duration[t] > schedule.latest_ends(t, vehicles) + SLACK
+        late = etas + schedule.calendar.duration[t] > schedule.latest_ends(t, vehicles) + SLACK
         return np.where(late, np.inf, etas)
 
     def fly(self, t: int, vehicles: Ints, arrival: float) -> None:

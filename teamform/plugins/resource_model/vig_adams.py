@@ -80,9 +80,10 @@ class _Balanced(Greedy):
             return None
         members = owners[found[1]]
         # A member may be spare once the others take different roles.
-        for spare in members if task.apart and 2 < len(members) <= DEEPEST else ():
-            if smaller := self.search(inventory, t, members[members != spare], floor):
-                return smaller
+        if task.apart and 2 < len(members) <= DEEPEST:
+            for spare in members:
+                if smaller := self.search(inventory, t, members[members != spare], floor):
+                    return smaller
         gives = np.zeros((len(members), inventory.needs.shape[1]))
         amounts = placement.fractions(np.array([found[1]]))[0] * inventory.needs[t, wanted]
         gives[:, wanted] = np.minimum(amounts, placement.held[found[1], : len(wanted)])

@@ -43,7 +43,8 @@ class Groups:
                 for axis, group in enumerate(self.groups)
                 if welcome[axis] and service in allocation.offers[group[0]]
             ]
-            for step in [count] if len(axes) < 2 else [1] * count:
+            steps = [count] if len(axes) < 2 else [1] * count
+            for step in steps:
                 table = _shifted(table, axes, step)
         return table
 

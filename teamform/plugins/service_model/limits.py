@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from teamform.core.api import OPTIONAL, Feature, Mission
+from teamform.core.api import OPTIONAL, Feature, Level, Mission, Term
 
 Settings = Mapping[str, Any]
 
@@ -17,8 +17,6 @@ SHARED_INSTANT = ONE_INSTANT | {
     Feature.PREREQUISITES,
     Feature.MILESTONES,
 }
-# With these, a place may be reached sooner by way of another task than directly.
-SHORTCUTS = frozenset({Feature.TRAVEL_TABLES, Feature.DELIVERIES})
 SMALLEST_TABLE = 2_000  # A smaller table takes as long, in calls, as one of this many cells.
 SWEEPS_PER_CELL = 15  # One task sweeps its table once for each slot and type that can fill it.
 OFFERS_PER_TASK = 4  # On a timed mission, a task is offered several times.
@@ -110,4 +108,4 @@ def _most_slots(mission: Mission) -> int:
 
 def _is_plain(mission: Mission, *, costs: bool) -> bool:
     allowed = ONE_INSTANT if costs else ONE_INSTANT - {Feature.COSTS}
-    return mission.objective == "utility" and mission.features <= allowed
+    return mission.objective.levels == (Level.of(Term.UTILITY),) and mission.features <= allowed

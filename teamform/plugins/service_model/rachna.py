@@ -113,7 +113,7 @@ class _Market:
         return not waiting
 
     def close(self) -> None:
-        """Let the tasks without a team assign idle agents, whatever salaries those last had."""
+        """Let the tasks without a team recruit idle agents, whatever salaries those last had."""
         staffed = len(self.allocation.coalitions)
         assign_greedily(self.allocation)
         for task, team in list(self.allocation.coalitions.items())[staffed:]:

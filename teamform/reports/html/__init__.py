@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from teamform.core.model.objective import COUNT, Term
 from teamform.core.model.plan import Coalition, Member
 from teamform.core.wording import counted, listed, number
 from teamform.files import StrPath, write_atomically
 from teamform.reports.catalogue import describe_values
+from teamform.reports.evaluation import shown_terms
 from teamform.reports.html import curves
 from teamform.reports.html.drawing import WIDTH
 from teamform.reports.html.journeys import journeys, service_colours
@@ -41,6 +43,9 @@ def _page(result: Evaluation) -> str:
         advice=result.recommendation,
         changes=getattr(result, "changes", None),
         used=len({name for coalition in plan.coalitions for name in coalition.agents}),
+        terms=shown_terms(result),
+        earning=Term.UTILITY in result.objective.terms,
+        counts_only=result.objective.measure == COUNT,
         colours=colours,
         journeys=ways,
         panels=panels(mission, ways, colours),

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from teamform.core.model.mission import Mission, Position, Task
+from teamform.core.model.mission import Mission, Task, positions_of
 from teamform.core.model.plan import Plan
+from teamform.core.model.travel import Position
 from teamform.core.wording import listed, number
 from teamform.reports.html.drawing import (
     Label,
@@ -29,7 +30,7 @@ class Site(NamedTuple):
     left_out: bool
 
 
-class Route(NamedTuple):
+class Line(NamedTuple):
     agent: int
     name: str
     colour: int
@@ -40,7 +41,7 @@ class Map(NamedTuple):
     height: float
     sites: list[Site]
     bases: list[Point]
-    routes: list[Route]
+    routes: list[Line]
     labels: list[Label]
     ruler: tuple[float, str]  # Its length in pixels, and in the mission's units.
     crowded: bool
@@ -51,14 +52,15 @@ def route_map(
     mission: Mission, plan: Plan, journeys: Sequence[Journey], colours: Mapping[str, int]
 ) -> Map | None:
     placed = [task for task in mission.tasks if task.position]
-    if not mission.timed or not placed:
+    everywhere = positions_of([*mission.agents, *mission.tasks])
+    if not mission.timed or not placed or not all(position.located for position in everywhere):
         return None
     here: dict[Point, list[Task]] = {}
     for task in placed[:MAX_TASKS]:
         here.setdefault(_flat(task.position), []).append(task)
     ways = [list(_legs(journey)) for journey in journeys]
     homes = [p for j in journeys for p in (j.agent.position, j.agent.end_position)]
-    homes += [stay.task.end_position for journey in journeys for stay in journey.stays]
+    homes += [visit.task.end_position for journey in journeys for visit in journey.visits]
     bases = {_flat(position): position.place for position in homes if position}
     points = [*{*here, *bases, *(end for way in ways for leg in way for end in leg)}]
     if len(points) < 2:
@@ -72,7 +74,7 @@ def route_map(
     names |= {point: _name(tasks) for point, tasks in here.items()}
     crowded = sum(map(len, ways)) > CROWDED
     routes = [
-        Route(
+        Line(
             mission.agent_index[journey.agent.id],
             journey.agent.id,
             colours.get(journey.service or "", 0),
@@ -94,7 +96,7 @@ def _flat(position: Position | None) -> Point:
 
 
 def _legs(journey: Journey) -> Iterator[tuple[Point, Point]]:
-    carried = ((stay.task.position, stay.task.end_position) for stay in journey.stays)
+    carried = ((visit.task.position, visit.task.end_position) for visit in journey.visits)
     for origin, target in (*(trip[:2] for trip in journey.trips), *carried):
         if origin and target and _flat(origin) != _flat(target):
             yield _flat(origin), _flat(target)

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from teamform.core.checker.agents import Stay
-from teamform.core.model.mission import TOLERANCE, Mission
+from teamform.core.model.itinerary import Visit
+from teamform.core.model.mission import Mission
+from teamform.core.model.tolerance import TOLERANCE
 from teamform.core.wording import number
 from teamform.reports.html.drawing import WIDTH, Scale, fitted, text_width, wrapped
 from teamform.reports.html.journeys import Journey
 
 ROWS = 34  # In one panel.
-STAYS = 20  # Side by side, before time goes on in another panel.
+VISITS = 20  # Side by side, before time goes on in another panel.
 MAX_SPANS = 8
 MAX_LANES = 6
 AXIS = 24
@@ -76,21 +77,20 @@ def panels(
 def _spans(mission: Mission, journeys: Sequence[Journey]) -> Iterator[tuple[float, float]]:
     """The stretches of time, each of which has its own panels."""
     trips = [trip for journey in journeys for trip in journey.trips]
-    ends = [stay.end for journey in journeys for stay in journey.stays]
+    ends = [visit.end for journey in journeys for visit in journey.visits]
     ends += [trip.arrival for trip in trips if trip.arrival > trip.departure]
     high = max([*ends, mission.history.now if mission.history else 0.0])
     # Times may be those of a clock, with nothing happening for long after 0.
-    low = min(journey.stays[0].start for journey in journeys)
+    low = min(journey.visits[0].start for journey in journeys)
     low -= max((trip.arrival - trip.departure for trip in trips), default=0.0)
     low = 0.0 if low < high / 4 else low
     length = max(high - low, 1e-9 * high) * 1.01 or 1.0
-    count = min(MAX_SPANS, math.ceil(max(len(journey.stays) for journey in journeys) / STAYS))
+    count = min(MAX_SPANS, math.ceil(max(len(journey.visits) for journey in journeys) / VISITS))
     return pairwise(low + length * k / count for k in range(count + 1))
 
 
 def _name(mission: Mission, journey: Journey) -> str:
-    state = mission.history.agents.get(journey.agent.id) if mission.history else None
-    return journey.agent.id + (" (failed)" if state and state.failed else "")
+    return journey.agent.id + (" (failed)" if journey.agent.id in mission.failed else "")
 
 
 def _row(
@@ -103,19 +103,19 @@ def _row(
 ) -> Row:
     bars: list[Bar] = []
     lane_ends: list[float] = []
-    for stay in journey.stays:
-        if stay.start >= scale.high or stay.end < scale.low:
+    for visit in journey.visits:
+        if visit.start >= scale.high or visit.end < scale.low:
             continue
-        k = next((k for k, end in enumerate(lane_ends) if end <= stay.start + TOLERANCE), None)
+        k = next((k for k, end in enumerate(lane_ends) if end <= visit.start + TOLERANCE), None)
         if k is None:
             k = len(lane_ends)
             lane_ends.append(0.0)
-        lane_ends[k] = stay.end
-        x = scale(stay.start)
-        width = max(2.5, round(scale(stay.end) - x, 1))
-        task, colour = mission.task_index[stay.task.id], colours.get(stay.member.service or "", 0)
-        label = wrapped(stay.task.id, width, 2 if lane == TALL else 1)
-        bars.append(Bar(x, width, k % MAX_LANES, task, colour, label, _title(stay)))
+        lane_ends[k] = visit.end
+        x = scale(visit.start)
+        width = max(2.5, round(scale(visit.end) - x, 1))
+        task, colour = mission.task_index[visit.task.id], colours.get(visit.member.service or "", 0)
+        label = wrapped(visit.task.id, width, 2 if lane == TALL else 1)
+        bars.append(Bar(x, width, k % MAX_LANES, task, colour, label, _title(visit)))
 
     def path(spans: Iterator[tuple[float, float]]) -> str:
         pixels = ((scale(start), scale(end)) for start, end in spans)
@@ -134,6 +134,6 @@ def _row(
     )
 
 
-def _title(stay: Stay) -> str:
-    role = f" as {fitted(stay.member.service, 200)}" if stay.member.service else ""
-    return f"{fitted(stay.task.id, 400)}{role}, {number(stay.start)} to {number(stay.end)}"
+def _title(visit: Visit) -> str:
+    role = f" as {fitted(visit.member.service, 200)}" if visit.member.service else ""
+    return f"{fitted(visit.task.id, 400)}{role}, {number(visit.start)} to {number(visit.end)}"

@@ -1,7 +1,7 @@
 """Running a robot's network, and not running it when the answer is already known.
 
 With nothing in sight a network soon comes to rest, or falls into a short loop. Once its nodes
-repeat bit for bit, the robot replays its remembered activations for as long as its sensors repeat too.
+repeat bit for bit, the robot replays its activations for as long as its sensors repeat too.
 """
 
 from typing import Any

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 from teamform.core.contract import Algorithm
 from teamform.core.dispatch.applicability import applicability
 from teamform.core.dispatch.attempt import Attempt, attempt, failure
-from teamform.core.formats.mission_writer import to_json
+from teamform.core.loader import Registry, load_plugins
+from teamform.core.model.data import to_json
 from teamform.core.model.mission import Mission
 from teamform.core.model.plan import NOTHING, Coalition
-from teamform.core.runtime.loader import Registry, load_plugins
 from teamform.core.runtime.options import resolve_options
 from teamform.core.runtime.stopping import Stop
 from teamform.errors import TeamformError

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 from uuid import uuid4
 
+from teamform.core.runtime.cores import cores
 from teamform.errors import InputError, TeamformError
 from teamform.workflows.execution.worker_process import Reply, WorkerProcess
 
@@ -123,9 +124,7 @@ def _dismiss(session: str) -> None:
 def _local(
     session: str, workers: int | None, futures: Iterable[Future[Any]]
 ) -> Iterator[tuple[Executor, Share]]:
-    from loky import cpu_count  # Unlike the standard library's, it heeds a container's quota.
-
-    executor = ThreadPoolExecutor(workers or cpu_count())
+    executor = ThreadPoolExecutor(workers or cores())
     try:
         yield executor, bytes
     finally:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamform.core.dispatch.attempt import Attempt
-from teamform.core.formats.mission_writer import digest, to_json
+from teamform.core.formats.mission_writer import digest
+from teamform.core.model.data import to_json
 from teamform.core.model.mission import Mission
-from teamform.core.model.plan import Score
+from teamform.core.model.objective import Score
 from teamform.core.runtime.progress import Progress, silent
 from teamform.core.runtime.stopping import check_time_limit
 from teamform.errors import InputError
@@ -240,7 +241,7 @@ def _runs(
     def run(cell: _Cell) -> CampaignRun:
         (run_id, data), score, instance = stored[cell.key], scores.get(cell.key), cell.instance
         top = best.get(instance.name, Score())
-        share = learning.share_of_best(score, top, instance.mission.objective)
+        share = instance.mission.objective.share(score, top) if score else 0.0
         return CampaignRun(
             id=run_id,
             mission=instance.name,

@@ -10,8 +10,9 @@ from typing import Any
 
 from teamform.core.contract import Algorithm
 from teamform.core.dispatch.attempt import Attempt
-from teamform.core.formats.mission_writer import to_json
+from teamform.core.model.data import to_json
 from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Objective
 from teamform.core.runtime.options import resolve_options
 from teamform.core.runtime.progress import Progress, silent
 from teamform.core.runtime.stopping import Stop, check_time_limit
@@ -30,7 +31,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Comparison:
     mission: str
-    objective: str
+    objective: Objective
     required: int  # How many of the mission's tasks are required.
     runs: tuple[Attempt, ...]  # The best first, then those that failed or cannot run.
     run_id: int | None = None  # Its place in the history.
@@ -78,12 +79,12 @@ def compare(
     return replace(result, run_id=_store(catalogue.database, mission, chosen, given, seed, result))
 
 
-def _ranked(runs: Sequence[Attempt], objective: str) -> tuple[Attempt, ...]:
-    def merit(run: Attempt) -> tuple[object, ...]:
+def _ranked(runs: Sequence[Attempt], objective: Objective) -> tuple[Attempt, ...]:
+    def standing(run: Attempt) -> tuple[object, ...]:
         key = run.score.key(objective) if run.score else ()
         return key, run.status != "inapplicable"
 
-    return tuple(sorted(sorted(runs, key=lambda run: run.algorithm), key=merit, reverse=True))
+    return tuple(sorted(sorted(runs, key=lambda run: run.algorithm), key=standing, reverse=True))
 
 
 def _store(

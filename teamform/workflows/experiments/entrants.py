@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from teamform.core.contract import Algorithm
-from teamform.core.runtime.loader import Registry
+from teamform.core.loader import Registry
 from teamform.core.runtime.options import resolve_options
 from teamform.errors import InputError
 

@@ -8,7 +8,7 @@ from math import inf, sqrt
 from statistics import fmean, stdev
 from typing import Any
 
-from teamform.core.model.plan import Score
+from teamform.core.model.objective import Score
 
 CONFIDENCE = 0.95
 TIE_DIGITS = 9  # Gaps that agree to this many decimals are equal.

@@ -46,9 +46,10 @@ def evaluate(
             settings=context.settings,
         )
         advice = recommend(prepared.mission, all=True, options=options, db=db, plugins=plugins)
-        search = Search(prepared.mission, context)
-        choose(search, advice, algorithm, improve=improve).run(search, context.stop)
-        result = finalise(search, prepared, advice)
+        search = Search(prepared.mission, context, admits=prepared.keeps_the_past)
+        lineup = choose(search, advice, algorithm, improve=improve)
+        lineup.run(search, context.stop)
+        result = finalise(search, prepared, advice, lineup)
         asked = {
             "algorithm": algorithm,
             "improve": improve,

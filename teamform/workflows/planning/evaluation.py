@@ -1,26 +1,38 @@
 """The result of planning: a checked plan, how good it is, and how it came about."""
 
 import logging
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from teamform.core.analysis.feasibility import Feasibility
-from teamform.core.analysis.reasons import with_reasons
+from teamform.core.analysis.bounds import Bounds
 from teamform.core.checker import check
 from teamform.core.contract import Bound
 from teamform.core.dispatch.attempt import Attempt
-from teamform.core.formats.mission_writer import to_data
-from teamform.core.model.mission import Mission, Objective
-from teamform.core.model.plan import Plan, Score
+from teamform.core.model.data import to_data
+from teamform.core.model.itinerary import Route, routes
+from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Objective, Score
+from teamform.core.model.plan import Plan
+from teamform.core.reasons import Explainer
+from teamform.core.runtime.stopping import Stop
+from teamform.core.transforms.clock import Shifted
+from teamform.core.transforms.simplified import Simplified
+from teamform.core.wording import number
 from teamform.errors import InputError, PluginError, TeamformError
 from teamform.store.runs import save_run
+from teamform.workflows.planning.lineup import Lineup
 from teamform.workflows.planning.preparation import Prepared
 from teamform.workflows.planning.search import Context, Search
 from teamform.workflows.selection.recommend import Ranked, Recommendation
 from teamform.workflows.teams.sizing import TaskSizing
 
 logger = logging.getLogger(__name__)
+
+INSERTION = "insertion"  # What made a plan, where no plugin did.
+DERIVED = ("mission", "routes")  # Parts of a result that are stored apart, or follow from the plan.
+COMPLETING_SECONDS = 0.5  # Past a time limit, for adding the tasks that the search has missed.
 
 
 @dataclass(frozen=True)
@@ -30,10 +42,12 @@ class Evaluation:
     score: Score
     objective: Objective
     status: Literal["optimal", "feasible", "incomplete"]
-    bound: float  # No plan that is at least as good has a better value of the objective.
+    bound: float  # No plan that is at least as good has a better value of the objective's measure.
     gap: float  # Between the score and the bound, as a share of the larger.
+    verdict: str  # What was proved, in words.
     produced_by: str | None  # The plugin whose plan this is.
     missing: tuple[str, ...]  # The required tasks that are left undone.
+    routes: Mapping[str, Route] = field(repr=False)  # By agent, on a timed mission.
     ranking: tuple[Ranked, ...] = field(repr=False)  # The shortlist.
     runs: tuple[Attempt, ...] = field(repr=False)  # Of algorithms.
     improvements: tuple[Attempt, ...] = field(repr=False)  # The runs of optimizers.
@@ -43,38 +57,66 @@ class Evaluation:
     run_id: int | None = None  # In the history of runs.
 
 
-def finalise(search: Search, prepared: Prepared, recommendation: Recommendation) -> Evaluation:
+def finalise(
+    search: Search, prepared: Prepared, recommendation: Recommendation, lineup: Lineup
+) -> Evaluation:
     """The search's best plan in the terms of the user's mission, explained and checked again."""
-    mission, attempts = prepared.original, [*search.runs, *search.improvements]
-    if attempts and search.produced_by is None:
+    mission, objective = prepared.original, prepared.original.objective
+    attempts = [*search.runs, *search.improvements]
+    if attempts and search.produced_by is None and not lineup.optimizers:
         error = InputError if all(a.status == "inapplicable" for a in attempts) else PluginError
         raise error("; ".join(f"{a.algorithm} failed: {a.reason}" for a in attempts))
     search.context.progress("Explaining the plan")
-    searched_as_is = search.mission is prepared.mission
-    feasibility = search.feasibility if searched_as_is else Feasibility(prepared.mission)
-    plan = prepared.restore(with_reasons(mission, feasibility, search.plan))
+    plan = _explained(search, prepared, completes=bool(lineup.optimizers))
     verdict = check(mission, plan)
     if verdict.score is None:
         raise PluginError(f"the plan is invalid: {verdict.violations[0].message}")
-    own = verdict.score.value(mission.objective)
+    own = verdict.score.value(objective)
     bound = _whole_bound(search, prepared, own)
+    gap = objective.gap(own, bound.value, mission.opening)
     return Evaluation(
         mission=mission,
         plan=plan,
         score=verdict.score,
-        objective=mission.objective,
+        objective=objective,
         status="incomplete" if verdict.missing else "optimal" if bound.optimal else "feasible",
         bound=bound.value,
-        gap=abs(bound.value - own) / (max(abs(bound.value), abs(own)) or 1.0),
+        gap=gap,
+        verdict=_in_words(objective, bound, gap),
         produced_by=search.produced_by,
         missing=verdict.missing,
-        ranking=tuple(entry for entry in recommendation.ranking if entry.shortlisted),
+        routes=routes(mission, plan),
+        ranking=tuple(e for e in recommendation.ranking if e.algorithm in recommendation.eligible),
         runs=tuple(map(prepared.restore_attempt, search.runs)),
         improvements=tuple(map(prepared.restore_attempt, search.improvements)),
         sizings=prepared.sized.tasks,
         recommendation=recommendation,
         interrupted=search.context.stop.interrupted,
     )
+
+
+def _explained(search: Search, prepared: Prepared, *, completes: bool) -> Plan:
+    """The plan for the user's mission, with reasons. It may first gain the tasks that it missed."""
+    simplified, shifted = prepared.simplified, prepared.shifted
+    explainer = Explainer(simplified, shifted.restore(search.plan))
+    remaining = search.context.stop.remaining
+    stop = Stop(None if remaining is None else remaining + COMPLETING_SECONDS)
+    if completes and explainer.add_missed(stop):
+        name = search.produced_by or INSERTION
+        if not search.consider(shifted.apply(explainer.plan), name):
+            explainer = Explainer(simplified, shifted.restore(search.plan))
+    plan = replace(simplified.restore(explainer.plan), unassigned=explainer.unassigned())
+    return prepared.sized.annotate(plan)
+
+
+def _in_words(objective: Objective, bound: Bound, gap: float) -> str:
+    measure = objective.measure
+    if bound.optimal:
+        return f"{objective.proof}."
+    if math.isinf(bound.value):
+        return "Nothing is proved about better plans."
+    side = "above" if measure.sign > 0 else "below"
+    return f"No better plan has {measure.name} {side} {number(bound.value)}: gap {gap:.1%}."
 
 
 def store(
@@ -85,6 +127,7 @@ def store(
     plugins = context.catalogue.registry.plugins
     brief = replace(
         result,
+        routes={},
         runs=tuple(replace(run, plan=None) for run in result.runs),
         improvements=tuple(replace(run, plan=None) for run in result.improvements),
     )
@@ -96,7 +139,7 @@ def store(
             options=to_data({**options, "plugins": context.plugins}),
             seed=context.seed,
             versions={run.algorithm: plugins[run.algorithm].version for run in attempts},
-            result={key: value for key, value in to_data(brief).items() if key != "mission"},
+            result={key: value for key, value in to_data(brief).items() if key not in DERIVED},
         )
     except TeamformError as error:
         logger.warning("the run was not stored: %s", error)
@@ -104,15 +147,11 @@ def store(
 
 
 def _whole_bound(search: Search, prepared: Prepared, own: float) -> Bound:
-    """The search's bound, with the past added."""
+    """The search's bound, with what the past and the clock add to its value."""
     mission, bound = prepared.original, search.bound
-    searched = search.score.value(mission.objective)
-    if mission.objective != "makespan":
-        value = bound.value + own - searched
-    else:
-        past = mission.history.coalitions if mission.history else ()
-        value = max([bound.value, *(coalition.span()[1] for coalition in past)])
-        bound = bound._replace(optimal=bound.optimal and value >= own)
-    # The checker cannot see the rules in `extra`, and a size that was not found may yet exist.
-    unseen = mission.extras or any(task.sizing is None for task in prepared.sized.tasks)
-    return Bound(value, bound.optimal and not unseen)
+    if hopeful := prepared.sized.at_best(mission):  # A size that was not found may yet exist.
+        simplified = Shifted(Simplified(hopeful).mission).mission
+        bound = Bound(simplified.derived(Bounds).bound(search.score).value)
+    value = own + (bound.value - search.score.value(mission.objective))
+    # The checker cannot see the rules in `extra`.
+    return Bound(value, bound.optimal and not mission.extras)

@@ -1,19 +1,21 @@
 """Which plugins a command runs on a mission, and running them in turn."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from teamform.core.contract import Algorithm, Optimizer
+from teamform.core.loader import Registry
 from teamform.core.model.mission import Mission
 from teamform.core.model.plan import Coalition
 from teamform.core.runtime.options import resolve_options
 from teamform.core.runtime.progress import Progress
 from teamform.core.runtime.stopping import Stop, check_time_limit
 from teamform.core.wording import listed
-from teamform.errors import InputError
+from teamform.errors import CriteriaError, InputError, TeamformError
 from teamform.files import StrPath
 from teamform.workflows.planning.search import Context, Search
+from teamform.workflows.selection.binding import falls_short
 from teamform.workflows.selection.catalogue import open_catalogue
 from teamform.workflows.selection.recommend import Recommendation
 
@@ -74,33 +76,65 @@ class Lineup:
 def choose(
     search: Search, recommendation: Recommendation, algorithm: str | None, *, improve: bool
 ) -> Lineup:
-    """The named algorithm alone, or else the shortlist and the optimizers."""
+    """The named algorithm alone, or else the shortlist and the optimizers. Criteria may bind."""
     registry, mission = search.context.catalogue.registry, search.mission
-    extras = mission.extras
     excluded = {entry.algorithm: entry.reason for entry in recommendation.excluded}
-    if algorithm is not None:
+    if algorithm is None:
+        lineup = _shortlisted(mission, registry, recommendation, improve=improve)
+    else:
         named = registry.find(algorithm, Algorithm)
         if named.name in excluded:
             raise InputError(f"{named.name} cannot run this mission: {excluded[named.name]}")
+        if lacks := falls_short(named, recommendation.binding):
+            needs = _demands(recommendation, lacks)
+            raise CriteriaError(f"the mission's criteria demand {needs}, which {named.name} lacks")
         lineup = Lineup([named], [], [])
-    else:
-        ranked = [registry.find(entry.algorithm, Algorithm) for entry in recommendation.ranking]
-        optimizers = registry.of_kind(Optimizer) if improve else []
-        count, size = len(recommendation.shortlist), len(mission.agents) + len(mission.tasks)
-        if optimizers and size * count > ALGORITHMS_SIZE:
-            count = max(1, ALGORITHMS_SIZE // size)
-        if not ranked and not optimizers:
-            reasons = listed(list(dict.fromkeys(excluded.values())))
-            raise InputError(f"only an optimizer can plan this mission; each algorithm {reasons}")
-        # Only a plugin's own plans keep the rules in its `extra` data.
-        readers = [plugin for plugin in ranked if plugin.name in extras]
-        lineup = (
-            Lineup(readers, [], [])
-            if readers
-            else Lineup(ranked[:count], ranked[count:], optimizers)
-        )
     chosen = {plugin.name for plugin in (*lineup.algorithms, *lineup.optimizers)}
-    for name in sorted(extras - chosen):
+    for name in sorted(mission.extras - chosen):
         why = excluded.get(name, "it is not run" if name in registry.plugins else "no such plugin")
         logger.warning("the plan takes no account of the extra data for %s: %s", name, why)
     return lineup
+
+
+def _shortlisted(
+    mission: Mission, registry: Registry, recommendation: Recommendation, *, improve: bool
+) -> Lineup:
+    ranking = [entry for entry in recommendation.ranking if not entry.falls_short]
+    ranked = [registry.find(entry.algorithm, Algorithm) for entry in ranking]
+    optimizers = [
+        optimizer
+        for optimizer in registry.of_kind(Optimizer)
+        if improve
+        and mission.features <= optimizer.features
+        and not falls_short(optimizer, recommendation.binding)
+    ]
+    if not ranked and not optimizers:
+        raise _nothing_can_run(recommendation, improve=improve)
+    # Only a plugin's own plans keep the rules in its `extra` data.
+    if readers := [plugin for plugin in ranked if plugin.name in mission.extras]:
+        return Lineup(readers, [], [])
+    count, size = len(recommendation.eligible), len(mission.agents) + len(mission.tasks)
+    if optimizers and size * count > ALGORITHMS_SIZE:
+        count = max(1, ALGORITHMS_SIZE // size)
+    return Lineup(ranked[:count], ranked[count:], optimizers)
+
+
+def _nothing_can_run(recommendation: Recommendation, *, improve: bool) -> TeamformError:
+    reasons = listed(list(dict.fromkeys(entry.reason for entry in recommendation.excluded)))
+    if not recommendation.binding:
+        who = "no plugin can" if improve else "only an optimizer can"
+        return InputError(f"{who} plan this mission; each algorithm {reasons}")
+    nearest = "only an optimizer, which is centralized, can run it"
+    if recommendation.ranking:
+        entry = min(recommendation.ranking, key=lambda entry: len(entry.falls_short))
+        has = listed([f"{name}: {entry.attributes[name]}" for name in entry.falls_short])
+        nearest = f"the nearest is {entry.algorithm}, which has {has}"
+    demands = _demands(recommendation, recommendation.binding)
+    return CriteriaError(
+        f"nothing that can run this mission has {demands}; {nearest}. "
+        "A criterion with a probability below 1 is only a preference"
+    )
+
+
+def _demands(recommendation: Recommendation, attributes: Iterable[str]) -> str:
+    return listed([f"{name}: {recommendation.binding[name]}" for name in attributes])

@@ -1,30 +1,47 @@
 """From a user's mission to one that plugins can plan, and from their plan back again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
+from teamform.core.checker import check
 from teamform.core.contract import Outcome
 from teamform.core.dispatch.attempt import Attempt, judged
 from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Term
 from teamform.core.model.plan import NOTHING, Plan, Sizing
 from teamform.core.runtime.progress import Progress, silent
 from teamform.core.runtime.stopping import Stop
-from teamform.core.transforms.history import remainder
+from teamform.core.transforms.clock import Shifted
+from teamform.core.transforms.simplified import Simplified
+from teamform.core.transforms.transform import Transform
+from teamform.core.wording import number
+from teamform.errors import InputError
 from teamform.workflows.selection.catalogue import Catalogue
 from teamform.workflows.teams.sizing import SizedMission, size_tasks
 
 
-@dataclass(frozen=True)
-class Prepared:
-    original: Mission
-    sized: SizedMission
-    mission: Mission  # It has no history and no unsized task.
+class Prepared(Transform):
+    """The mission sized, simplified, and on a clock that starts with its day."""
+
+    def __init__(self, original: Mission, sized: SizedMission) -> None:
+        super().__init__(original)
+        self.sized, self.simplified = sized, Simplified(sized.mission)
+        self.shifted = Shifted(self.simplified.mission)
+
+    @cached_property
+    def mission(self) -> Mission:
+        return self.shifted.mission
+
+    def apply(self, plan: Plan) -> Plan:
+        return self.shifted.apply(self.simplified.apply(plan))
 
     def restore(self, plan: Plan) -> Plan:
-        """A plan for `mission` as one for the original: with the past, and the sizes' sources."""
-        past = self.original.history.coalitions if self.original.history else ()
-        return self.sized.annotate(replace(plan, coalitions=(*past, *plan.coalitions)))
+        return self.sized.annotate(self.simplified.restore(self.shifted.restore(plan)))
+
+    def keeps_the_past(self, plan: Plan) -> bool:
+        """Whether a valid plan for `mission` lets every agent do what it has been committed to."""
+        return not self.original.history or check(self.original, self.restore(plan)).valid
 
     def restore_attempt(self, attempt: Attempt) -> Attempt:
         """An attempt on `mission`, as the checker finds it on the original."""
@@ -45,8 +62,21 @@ def prepare(
     settings: Mapping[str, Mapping[str, Any]] = NOTHING,
     known: Mapping[str, Sizing] = NOTHING,
 ) -> Prepared:
-    """Size the construction tasks that `known` does not, and set the past aside."""
+    """Size the construction tasks that `known` does not, and simplify the rest."""
+    _refuse_spent_decay(mission)
     sized = size_tasks(
         mission, catalogue, seed=seed, stop=stop, progress=progress, options=settings, known=known
     )
-    return Prepared(mission, sized, remainder(sized.mission))
+    return Prepared(mission, sized)
+
+
+def _refuse_spent_decay(mission: Mission) -> None:
+    """Where times are a clock's, the user surely meant decay to count from something else."""
+    decaying = [task for task in mission.tasks if task.decay and task.utility]
+    matters = Term.UTILITY in mission.objective.terms and not mission.history
+    if matters and decaying and not any(task.earns(mission.opening) for task in decaying):
+        raise InputError(
+            "`decay` counts from time 0, so every task that decays is worthless by "
+            f"{number(mission.opening)}, before any work can start; count times from the start "
+            "of the mission, or add decay x that time to each utility"
+        )

@@ -16,11 +16,13 @@ from teamform.core.replanning.preemption import disturbed, pinned, reopened
 from teamform.core.runtime.progress import Progress, silent
 from teamform.core.runtime.stopping import Stop
 from teamform.files import StrPath
+from teamform.taxonomy.criteria import parse_criteria
 from teamform.workflows.planning.evaluation import Evaluation, finalise, store
 from teamform.workflows.planning.explain import valid_plan
 from teamform.workflows.planning.lineup import Lineup, choose, open_context
 from teamform.workflows.planning.preparation import Prepared, prepare
 from teamform.workflows.planning.search import Context, Search
+from teamform.workflows.selection.binding import certain
 from teamform.workflows.selection.recommend import recommend
 
 PREVIOUS = "the previous plan"
@@ -62,14 +64,14 @@ def replan(
     context = open_context(mission, db, plugins, algorithm, options, seed, time_limit, progress)
     with context.stop.on_ctrl_c():
         replanner = _Replanner(past, old, context)
-        main = replanner.variant(())
+        main = replanner.first()
         advice = recommend(main.search.mission, all=True, options=options, db=db, plugins=plugins)
         lineup = choose(main.search, advice, algorithm, improve=improve)
         lineup = replace(lineup, optimizers=[o for o in lineup.optimizers if o.replans])
         if lineup.optimizers:  # Mending the old plan pays better than making more new ones.
             lineup = replace(lineup, algorithms=lineup.algorithms[:1])
         best = replanner.solve(main, lineup)
-        result = finalise(best.search, best.prepared, advice)
+        result = finalise(best.search, best.prepared, advice, lineup)
         stopped = past.broken.union(best.interrupted)
         found = tuple(changes(old, result.plan, past.events.cancelled, stopped))
         replanned = Replanning(**vars(result), changes=found)
@@ -82,6 +84,9 @@ def replan(
         return replace(replanned, run_id=store(replanned, context, "replan", asked))
 
 
+_Start = tuple[Plan, str | None]  # A plan to begin from, and what made it.
+
+
 class _Variant(NamedTuple):
     """The search for the rest of the plan, given which running tasks are interrupted."""
 
@@ -89,9 +94,14 @@ class _Variant(NamedTuple):
     prepared: Prepared
     search: Search
 
+    @property
+    def plan(self) -> Plan:
+        """For the user's mission."""
+        return self.prepared.restore(self.search.plan)
+
     def key(self) -> tuple[float, ...]:
         mission = self.prepared.original
-        score = check(mission, self.prepared.restore(self.search.plan)).score
+        score = check(mission, self.plan).score
         return score.key(mission.objective) if score else ()
 
 
@@ -99,24 +109,42 @@ class _Replanner:
     def __init__(self, past: Past, old: Plan, context: Context) -> None:
         self.past, self.context = past, context
         self.sizes = {c.task: c.sizing for c in old.coalitions if c.sizing}
-        self.rewires = [m for m in old.rewires if past.mission.timed and m.time >= past.now]
-        self.stoppable = [
-            coalition
-            for task, coalition in past.running.items()
-            if task not in past.broken and coalition.members and past.mission.task(task).preemptible
-        ]
+        rewires = (m for m in old.rewires if past.mission.timed and m.time >= past.now)
+        self.future = Plan(past.future, (), tuple(rewires))
+        stated = certain(parse_criteria(past.mission.criteria), context.catalogue.domains)
+        self.preempts = stated.get("preemption") != "no"
 
-    def variant(self, interrupted: Collection[str], start: Search | None = None) -> _Variant:
-        """A search that begins from what can be kept of another's plan, or else of the old one."""
+    @property
+    def stoppable(self) -> list[Coalition]:
+        running = (c for c in self.past.running.values() if c.task not in self.past.broken)
+        return [c for c in running if c.members and self._is_preemptible(c)]
+
+    def _is_preemptible(self, coalition: Coalition) -> bool:
+        return self.preempts and self.past.mission.task(coalition.task).preemptible
+
+    def first(self) -> _Variant:
+        """The variant that interrupts nothing, but for tasks whose members can no longer come."""
+        while (main := self.variant(())).search.produced_by is None:
+            mission = main.prepared.original
+            faults = check(mission, Plan(tuple(mission.started.values()))).violations
+            if not (lost := {fault.task for fault in faults if fault.task in self.past.running}):
+                break
+            self.past.broken = self.past.broken.union(filter(None, lost))
+        return main
+
+    def variant(self, interrupted: Collection[str], start: _Start | None = None) -> _Variant:
+        """A search that begins from what can be kept of the old plan, and of another."""
         prepared = self._prepare(interrupted)
-        mission = prepared.mission
+        mission, previous = prepared.mission, prepared.apply(self.future)
         if not mission.timed:
-            [(kept, _)] = carried_over(mission, self.past.future)
-            fixed = [c for c in kept.coalitions if not mission.task(c.task).preemptible]
-            mission = pinned(mission, fixed)
-        search = self._search(mission, self.past.future)
+            [kept] = carried_over(mission, previous)
+            mission = pinned(mission, [c for c in kept.coalitions if not self._is_preemptible(c)])
+        search = Search(mission, self.context, previous, prepared.keeps_the_past)
+        _offer(search, previous, PREVIOUS)
+        if search.produced_by is None:
+            _offer(search, prepared.apply(Plan()), PREVIOUS)
         if start is not None:
-            self._offer(search, start.plan.coalitions, start.produced_by or PREVIOUS)
+            _offer(search, prepared.apply(start[0]), start[1] or PREVIOUS)
         return _Variant(interrupted, prepared, search)
 
     def solve(self, main: _Variant, lineup: Lineup) -> _Variant:
@@ -136,21 +164,33 @@ class _Replanner:
             best = trial if trial.key() > main.key() else main
         for task in list(best.interrupted)[:MAX_TRIALS]:
             fewer = [other for other in best.interrupted if other != task]
-            trial = self._tried(fewer, best.search, lineup, stop.share(0.2))
+            trial = self._tried(
+                fewer, (best.plan, best.search.produced_by), lineup, stop.share(0.2)
+            )
             best = trial if trial.key() >= best.key() else best
         best.search.improve(lineup.optimizers, stop, EFFORT)
         best.search.runs = best.search.runs or main.search.runs
         return best
 
-    def _suggestion(self, main: _Variant, lineup: Lineup, stop: Stop) -> tuple[list[str], Search]:
-        """The running tasks that a search disturbs when it is free to, and that search."""
-        everything = self._prepare([coalition.task for coalition in self.stoppable]).mission
-        mission, running = reopened(everything, self.stoppable, self.past.now)
-        search = self._search(mission, (*running, *main.search.plan.coalitions))
+    def _suggestion(self, main: _Variant, lineup: Lineup, stop: Stop) -> tuple[list[str], _Start]:
+        """The running tasks that a search disturbs when it is free to, and that search's plan."""
+        prepared = self._prepare([coalition.task for coalition in self.stoppable])
+        now = self.past.now - prepared.shifted.zero
+        applied = prepared.apply(Plan(tuple(self.stoppable))).coalitions
+        stoppable = [c for c in applied if c.task in self.past.running]
+        mission, running = reopened(prepared.mission, stoppable, now)
+        ahead = prepared.apply(main.plan)
+        others = (c for c in ahead.coalitions if c.task not in self.past.running)
+        previous = replace(ahead, coalitions=(*running, *others))
+        search = Search(mission, self.context, previous)
+        _offer(search, previous, PREVIOUS)
         lineup.run(search, stop, running, 2 * TRIAL_EFFORT)
-        return disturbed(running, search.plan, self.past.now), search
+        return disturbed(running, search.plan, now), (
+            prepared.restore(search.plan),
+            search.produced_by,
+        )
 
-    def _tried(self, interrupted: list[str], start: Search, lineup: Lineup, stop: Stop) -> _Variant:
+    def _tried(self, interrupted: list[str], start: _Start, lineup: Lineup, stop: Stop) -> _Variant:
         variant = self.variant(interrupted, start)
         lineup.run(variant.search, stop, effort=TRIAL_EFFORT)
         return variant
@@ -169,12 +209,7 @@ class _Replanner:
         self.sizes |= {task.task: task.sizing for task in prepared.sized.tasks if task.sizing}
         return prepared
 
-    def _search(self, mission: Mission, previous: Sequence[Coalition]) -> Search:
-        ahead = Plan(tuple(c for c in previous if c.task in mission.task_index))
-        search = Search(mission, self.context, previous=ahead)
-        self._offer(search, previous, PREVIOUS)
-        return search
 
-    def _offer(self, search: Search, coalitions: Sequence[Coalition], name: str) -> None:
-        for plan, score in carried_over(search.mission, coalitions, self.rewires):
-            search.consider(plan, score, name)
+def _offer(search: Search, plan: Plan, name: str) -> None:
+    for carried in carried_over(search.mission, plan):
+        search.consider(carried, name)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from teamform.core.contract import Algorithm, Optimizer, Plugin, TeamSizeMethod
+from teamform.core.loader import Source
 from teamform.core.model.features import Feature
-from teamform.core.runtime.loader import Source
 from teamform.core.runtime.options import Option
 from teamform.errors import InputError, fold, unknown
 from teamform.files import StrPath

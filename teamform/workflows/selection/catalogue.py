@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import platformdirs
 
 from teamform.core.contract import Algorithm, Plugin, TeamSizeMethod
-from teamform.core.runtime.loader import Registry, load_plugins
+from teamform.core.loader import Registry, load_plugins
 from teamform.errors import TeamformError
 from teamform.files import StrPath, read_bytes, write_atomically
 from teamform.store import documents, tables

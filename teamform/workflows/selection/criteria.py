@@ -3,14 +3,10 @@
 from teamform.core.model.construction import Schema
 from teamform.core.model.features import Feature
 from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Term
 from teamform.taxonomy.criteria import Criteria
 
-_CRITERION = {
-    "utility": "max_utility",
-    "cost": "min_cost",
-    "tasks": "max_tasks",
-    "makespan": "max_tasks",
-}
+_CRITERION = {Term.UTILITY: "max_utility", Term.COST: "min_cost"}
 
 
 def mission_criteria(mission: Mission) -> Criteria:
@@ -31,7 +27,7 @@ def mission_criteria(mission: Mission) -> Criteria:
         },
         "inter_task": {"prerequisite" if Feature.PREREQUISITES in uses else "no": True},
         "intra_task": {"yes" if uses & {Feature.PLACEMENT, Feature.WINDOWS} else "no": True},
-        "criterion": {_CRITERION[mission.objective]: True},
+        "criterion": {_CRITERION.get(mission.objective.preset, "max_tasks"): True},
         "allocation": {"time_extended" if mission.timed else "instantaneous": True},
         "spatial": {"yes" if Feature.TRAVEL in uses else "no": True},
         "overlap": {"yes" if mission.overlap else "no": True},

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from teamform.core.formats.mission_writer import digest
-from teamform.core.model.mission import TOLERANCE, Mission
-from teamform.core.model.plan import Score
+from teamform.core.model.mission import Mission
+from teamform.core.model.objective import Objective, Score
 from teamform.files import StrPath
 from teamform.store import documents, tables
 from teamform.taxonomy.measured import FORMAT, Measurement, label
@@ -17,28 +17,14 @@ from teamform.workflows.selection.traits import traits_of
 Scores = Mapping[str, Sequence[Score | None]]
 
 
-def share_of_best(score: Score | None, best: Score, objective: str) -> float:
-    """Own over best. For cost and makespan, best over own, and 0 with fewer tasks done."""
-    if score is None or score.required < best.required:
-        return 0.0
-    own, most = score.value(objective), best.value(objective)
-    if objective in ("cost", "makespan"):
-        if score.tasks < best.tasks:
-            return 0.0
-        own, most = most, own
-    if own >= most - TOLERANCE:
-        return 1.0
-    return own / most if own > 0 else 0.0
-
-
-def mean_shares(scores: Scores, objective: str) -> dict[str, float]:
+def mean_shares(scores: Scores, objective: Objective) -> dict[str, float]:
     """Each algorithm's share over its seeds, scaled so that the best algorithm has 1."""
     valid = [score for runs in scores.values() for score in runs if score]
     if not valid:
         return {}
     best = max(valid, key=lambda score: score.key(objective))
     means = {
-        name: fmean(share_of_best(score, best, objective) for score in runs)
+        name: fmean(objective.share(score, best) if score else 0.0 for score in runs)
         for name, runs in scores.items()
         if runs
     }

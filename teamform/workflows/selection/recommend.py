@@ -1,7 +1,7 @@
 """Which algorithms suit a mission, and why. Nothing is run."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from teamform.core.contract import Algorithm, Plugin
@@ -9,11 +9,12 @@ from teamform.core.dispatch.applicability import Applicability, applicability
 from teamform.core.model.construction import Schema
 from teamform.core.model.mission import Mission
 from teamform.core.runtime.options import resolve_options
-from teamform.core.transforms.history import remainder
+from teamform.core.transforms.simplified import Simplified
 from teamform.files import StrPath
 from teamform.taxonomy.attributes import PROMINENT_ATTRIBUTES, TEAM_SIZE_ATTRIBUTES
-from teamform.taxonomy.criteria import Criteria, distribution, parse_criteria
+from teamform.taxonomy.criteria import Criteria, parse_criteria
 from teamform.taxonomy.selector import Question, Selector, shortlist
+from teamform.workflows.selection.binding import binding, falls_short
 from teamform.workflows.selection.catalogue import Catalogue, Cluster, open_catalogue
 from teamform.workflows.selection.criteria import mission_criteria, schema_criteria
 from teamform.workflows.selection.traits import traits_of
@@ -37,6 +38,7 @@ class Ranked:
     predicted_share: float | None  # Of the best score, where there are measurements.
     earned: dict[str, float]  # By each utility term. What is left of the term's weight is lost.
     attributes: Mapping[str, str] = field(repr=False)
+    falls_short: tuple[str, ...] = ()  # The binding criteria that it does not meet.
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Recommendation:
     cluster: tuple[str, ...]  # The members of the mission's cluster.
     excluded: tuple[Excluded, ...]
     criteria: dict[str, Belief]
+    binding: dict[str, str]  # The stated criteria that a plugin must meet to make the plan.
+    eligible: tuple[str, ...]  # The shortlist among those that meet them.
     weights: dict[str, float]  # Of the utility terms. They sum to 1.
     unweighted: tuple[str, ...]  # Stated attributes that are not among the diagram's fourteen.
     cluster_path: tuple[dict[str, str], ...]  # What each cluster below the root has in common.
@@ -91,10 +95,9 @@ def recommend(
     """
     catalogue = open_catalogue(db, plugins)
     selector = catalogue.selector
-    mission = remainder(mission or Mission())
+    mission = Simplified(mission or Mission()).mission
     stated = parse_criteria(mission.criteria) | parse_criteria(criteria or {})
-    for attribute, given in stated.items():
-        distribution(attribute, given, catalogue.domains[attribute])
+    demands = binding(stated, catalogue.domains)
 
     settings = resolve_options(catalogue.registry.plugins.values(), options) if options else {}
     routes = {
@@ -114,13 +117,20 @@ def recommend(
         while len(path) > 1 and runnable.isdisjoint(selector.members(path[-1])):
             path.pop()
         runnable.intersection_update(selector.members(path[-1]))
-    utilities = (
-        selector.rank(question, runnable) if all else selector.search(question, path, runnable)
-    )
+    lacks = {name: falls_short(catalogue.registry.plugins[name], demands) for name in runnable}
+    if all:
+        utilities = selector.rank(question, runnable)
+    else:
+        utilities = selector.search(question, path, runnable)
 
-    listed = shortlist(utilities)
+    listed = eligible = shortlist(utilities)
+    if demands:
+        eligible = shortlist(selector.rank(question, {n for n in runnable if not lacks[n]}))
     ranking = tuple(
-        _ranked(catalogue.registry.plugins[name], selector, question, listed, routes, shares)
+        replace(
+            _ranked(catalogue.registry.plugins[name], selector, question, listed, routes, shares),
+            falls_short=lacks[name],
+        )
         for name in (utilities if all else listed)
     )
     return Recommendation(
@@ -128,6 +138,8 @@ def recommend(
         cluster=tuple(selector.members(path[-1])),
         excluded=tuple(Excluded(*item) for item in excluded.items()),
         criteria=_beliefs(selector, question, stated, shown),
+        binding=demands,
+        eligible=tuple(eligible),
         weights=question.weights,
         unweighted=tuple(
             a for a in stated if a not in {*PROMINENT_ATTRIBUTES, *TEAM_SIZE_ATTRIBUTES}

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from teamform.core.model.features import Feature
 from teamform.core.model.mission import Agent, Mission, Task
+from teamform.core.model.objective import Term
 
 SAMPLE = 40  # Agents and tasks looked at, so that the cost does not grow with the mission.
 
@@ -29,7 +30,7 @@ _FEATURE_GAPS = {
     Feature.DECAY: 0.5,
     Feature.REWIRE: 0.5,
 }
-_OBJECTIVE_GAPS = {"utility": 0.5, "tasks": 0.5, "cost": 1.2, "makespan": 0.8}
+_OBJECTIVE_GAPS = {Term.UTILITY: 0.5, Term.TASKS: 0.5, Term.COST: 1.2, Term.MAKESPAN: 0.8}
 
 Item = TypeVar("Item")
 
@@ -48,7 +49,7 @@ def traits_of(mission: Mission) -> dict[str, float]:
         "members": 0.7 * math.log(members),
         "skills": 0.5 * math.log1p(_mean([len(a.services) + len(a.resources) for a in agents])),
         "spread": min(spread, 1.0),
-        f"objective_{mission.objective}": _OBJECTIVE_GAPS[mission.objective],
+        f"objective_{mission.objective.preset}": _OBJECTIVE_GAPS[mission.objective.preset],
     }
     traits |= {f.value: gap for f, gap in _FEATURE_GAPS.items() if f in mission.features}
     return {name: round(value, 3) for name, value in traits.items() if value}

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from teamform.core.contract import TeamSizeMethod
+from teamform.core.loader import load_plugins
 from teamform.core.model.construction import MAX_ROBOTS, check_size, parse_schema
-from teamform.core.runtime.loader import load_plugins
 from teamform.core.runtime.progress import Progress, silent
 from teamform.core.runtime.stopping import Stop
 from teamform.errors import InputError

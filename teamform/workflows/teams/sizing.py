@@ -8,10 +8,11 @@ from functools import cache
 from frozendict import frozendict
 
 from teamform.core.contract import TeamSizeMethod
-from teamform.core.formats.mission_writer import to_data
 from teamform.core.model.construction import MAX_ROBOTS, Schema
+from teamform.core.model.data import to_data
 from teamform.core.model.mission import Construction, Mission, Task
 from teamform.core.model.plan import NOTHING, Plan, Sizing, Unassigned
+from teamform.core.rules import barred
 from teamform.core.runtime.progress import Progress, silent
 from teamform.core.runtime.stopping import Stop
 from teamform.simulation.performance import EPISODES, SUCCESS, Performance
@@ -54,6 +55,17 @@ class SizedMission:
     """Its construction tasks have plain slots: too many to fill, where no size was found."""
     tasks: tuple[TaskSizing, ...] = ()
 
+    def at_best(self, original: Mission) -> Mission | None:
+        """If a size was not found: the mission in which the smallest conceivable team will do."""
+        unsized = {task.task for task in self.tasks if task.sizing is None}
+        tasks = list(self.mission.tasks)
+        for t, task in enumerate(original.tasks):
+            if task.id in unsized and task.construction:
+                tasks[t] = _with_slots(
+                    task, task.construction, max(task.construction.schema.joints)
+                )
+        return replace(self.mission, tasks=tuple(tasks)) if unsized else None
+
     def annotate(self, plan: Plan) -> Plan:
         """Make a plan for `mission` one for the original, with its sizes and their sources."""
         sizings = {task.task: task.sizing for task in self.tasks}
@@ -83,8 +95,7 @@ def size_tasks(
     if not any(task.construction for task in mission.tasks):
         return SizedMission(mission)
     stop = stop or Stop()
-    past = mission.history.coalitions if mission.history else ()
-    known = {**known, **{c.task: c.sizing for c in past if c.sizing}}
+    known = {**known, **{c.task: c.sizing for c in mission.started.values() if c.sizing}}
 
     @cache
     def ranked(schema: Schema) -> list[str]:
@@ -108,17 +119,20 @@ def size_tasks(
             curves = (curve(name, site.schema) for name in ranked(site.schema))
             sized = _first_that_fits(task, site, robots, curves)
         slots = sized.sizing.size if sized.sizing else robots + 1
-        services = frozendict({**task.services, site.service: slots})
-        tasks[index] = task._replace(services=services, construction=None)
+        tasks[index] = _with_slots(task, site, slots)
         sizings.append(sized)
     return SizedMission(replace(mission, tasks=tuple(tasks)), tuple(sizings))
 
 
+def _with_slots(task: Task, site: Construction, slots: int) -> Task:
+    services = frozendict({**task.services, site.service: slots})
+    return task._replace(services=services, construction=None)
+
+
 def _robots_for(mission: Mission, task: Task, site: Construction) -> int:
     """The most slots of the service that the task could have filled."""
-    states = mission.history.agents if mission.history else {}
-    barred = task.forbid | {name for name, state in states.items() if state.failed}
-    able = sum(site.service in a.services and a.id not in barred for a in mission.agents)
+    kept_out = frozenset[str]().union(*barred(mission, task).values())
+    able = sum(site.service in a.services and a.id not in kept_out for a in mission.agents)
     if mission.max_coalition_size is None:
         return able
     return min(able, max(0, mission.max_coalition_size - task.slots))

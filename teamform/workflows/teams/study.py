@@ -11,9 +11,9 @@ from itertools import product
 from scipy import stats
 
 from teamform.core.contract import TeamSizeMethod
-from teamform.core.formats.mission_writer import to_data
+from teamform.core.loader import load_plugins
 from teamform.core.model.construction import NUMBERED_SCHEMAS, Schema, parse_schema
-from teamform.core.runtime.loader import load_plugins
+from teamform.core.model.data import to_data
 from teamform.core.runtime.options import resolve_options
 from teamform.core.runtime.progress import Progress, silent
 from teamform.errors import InputError, TeamformError

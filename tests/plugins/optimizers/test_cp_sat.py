@@ -8,7 +8,7 @@ from teamform import Plan, check, generate_mission, parse_mission
 from teamform.core.contract import OptimizerRun
 from teamform.core.runtime.stopping import Stop
 from teamform.plugins.optimizers.cp_sat import CP_SAT, size
-from tests.core.tiny_missions import solved
+from tests.core.tiny_missions import solved, solved_with_levels
 
 NO_PLAN = Plan()
 
@@ -28,7 +28,7 @@ def key(mission, score):
 def assert_sound(mission, found, score, best):
     objective = mission.objective
     if found.bound:
-        sign = -1 if objective in ("cost", "makespan") else 1
+        sign = objective.measure.sign
         assert sign * found.bound.value >= sign * best.value(objective) - 2e-6, mission
         assert not found.bound.optimal or score.key(objective) == key(mission, best), mission
 
@@ -39,6 +39,16 @@ def test_it_finds_and_proves_the_optimum_of_brute_force(first):
         found, score = optimize(mission)
         assert score.key(mission.objective) == key(mission, best.score), mission
         assert found.bound == (score.value(mission.objective), True), mission
+
+
+@pytest.mark.parametrize("first", range(0, 200, 50))
+def test_what_it_says_of_any_objective_is_true(first):
+    proved = []
+    for mission, best in filter(None, map(solved_with_levels, range(first, first + 50))):
+        found, score = optimize(mission)
+        assert_sound(mission, found, score, best.score)
+        proved.append(bool(found.bound and found.bound.optimal))
+    assert sum(proved) > 0.4 * len(proved) > 10
 
 
 def test_an_optimal_plan_comes_back_as_it_is():
@@ -99,6 +109,7 @@ def test_an_idle_member_rides_a_delivery():
         {"id": "ferry", "services": ["haul"], "position": [0, 0], "end_position": [90, 0]},
         {"id": "aid", "services": ["treat"], "position": [91, 0], "deadline": 5},
     ]
+    tasks[0]["conveyed"] = True
     found, _ = optimize(parse_mission({"agents": agents, "tasks": tasks}))
     assert found.bound == (2, True)
     assert set(found.plan.coalitions[0].agents) == {"truck", "medic"}

@@ -9,9 +9,10 @@ from teamform import Plan, check, generate_mission, parse_mission
 from teamform.core.contract import OptimizerRun
 from teamform.core.model.features import Feature
 from teamform.core.runtime.stopping import Stop
+from teamform.core.transforms.simplified import Simplified
 from teamform.missions.generators import FAMILIES, mission_with
-from teamform.plugins.optimizers import LNS
-from tests.core.tiny_missions import ANY_TIME, UNTIMED, solved
+from teamform.plugins.optimizers.lns import LNS
+from tests.core.tiny_missions import ANY_TIME, UNTIMED, random_objective, solved, solved_with_levels
 
 NO_PLAN = Plan()
 
@@ -30,10 +31,11 @@ def improved(mission, plan=NO_PLAN, seed=0, **fields):
 def mixed(seed):
     rng = Random(seed)
     timed = rng.random() < 0.65
-    choices = [f for f in Feature if f is not Feature.UNTIMED] if timed else ANY_TIME + UNTIMED
+    choices = sorted(LNS.features - {Feature.UNTIMED}) if timed else ANY_TIME + UNTIMED
     density = rng.choice((0.15, 0.3, 0.6))
-    features = [feature for feature in choices if rng.random() < density] + ["timed"] * timed
-    objective = rng.choice(["utility", "tasks", "cost"] + ["makespan"] * timed)
+    features = [feature for feature in choices if rng.random() < density]
+    features.append("timed" if timed else "untimed")
+    objective = random_objective(rng, timed)
     sizes = {"agents": rng.randint(2, 60), "tasks": rng.randint(2, 30)}
     return mission_with(features, **sizes, seed=seed, objective=objective)
 
@@ -48,15 +50,18 @@ def test_plans_are_valid_when_features_meet_at_random(first):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_it_plans_every_family_from_nothing(family):
-    _, score = improved(generate_mission(family, agents=20, tasks=20), effort=0.05)
+    _, score = improved(
+        Simplified(generate_mission(family, agents=20, tasks=20)).mission, effort=0.05
+    )
     assert score.tasks
 
 
-def test_it_nearly_always_finds_the_optimum_of_brute_force():
+@pytest.mark.parametrize("solve", [solved, solved_with_levels])
+def test_it_nearly_always_finds_the_optimum_of_brute_force(solve):
     hits = [
         improved(mission)[1].key(mission.objective)
         == pytest.approx(best.score.key(mission.objective), abs=2e-6)
-        for mission, best in filter(None, map(solved, range(300)))
+        for mission, best in filter(None, map(solve, range(300)))
     ]
     assert sum(hits) >= 0.95 * len(hits) > 200
 
@@ -85,7 +90,7 @@ def test_the_same_seed_gives_the_same_plan_and_more_effort_a_better_one():
 
 
 def test_a_target_ends_a_long_search():
-    mission = generate_mission("windows", agents=15, tasks=50)
+    mission = generate_mission("resources", agents=40, tasks=50)
     _, target = improved(mission, effort=0.01)
     assert improved(mission, effort=1e9, target=target)[1].utility >= target.utility - 1e-6
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from teamform.core.api import Feature, Member, Mission, Plan, Task
+from teamform.core.api import SHORTCUTS, Feature, Member, Mission, Plan, Task
 from teamform.plugins.optimizers.cp_sat.kinds import Kind
 from teamform.plugins.optimizers.cp_sat.size import shares_coalition
 from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Model, Values, total
@@ -13,7 +13,7 @@ from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Model
 # On an untimed mission, all the tasks that only have slots draw on one coalition with this number.
 SHARED = -1
 # An agent that gives nothing may still connect a coalition, or ride along on a shortcut.
-GUESTS = frozenset({Feature.NETWORK, Feature.TRAVEL_TABLES, Feature.DELIVERIES})
+GUESTS = frozenset({Feature.NETWORK, *SHORTCUTS})
 
 
 class Coalitions:
@@ -100,7 +100,7 @@ class Coalitions:
         return joined
 
     def _join_once(self) -> None:
-        """Without time an agent is in one coalition, unless it may overlap and no slot takes it all."""
+        """Without time an agent is in one coalition, unless it overlaps by claims alone."""
         model, mission = self.model, self.mission
         for k, (kind, coalitions) in enumerate(zip(self.kinds, self.joined(), strict=True)):
             model.keep_time()

@@ -1,12 +1,13 @@
 """A mission as a model. Every valid plan is a solution, with measures no worse than its own."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.api import Coalition, Feature, Mission, Plan
-from teamform.core.parts import Feasibility
+from teamform.core.api import Coalition, Feature, Level, Mission, Plan, Term
+from teamform.core.parts import CLOSED, Feasibility, Schedule
 from teamform.plugins.optimizers.cp_sat.coalitions import Coalitions
 from teamform.plugins.optimizers.cp_sat.kinds import Kind
 from teamform.plugins.optimizers.cp_sat.network import connect
@@ -18,10 +19,11 @@ from teamform.plugins.optimizers.cp_sat.solver import LinearExprT, Model, Values
 from teamform.plugins.optimizers.cp_sat.timing import Timing
 
 MAX_OBJECTIVE = 1e17
+MAX_SUMMAND = 1e12  # Leaves room for weights.
 
 
 class Measure(NamedTuple):
-    """A field of Score, as something to maximise: the field times `factor`, or more."""
+    """A gain to maximise: no less than the true one times `factor`, and exact if numbers allow."""
 
     expression: LinearExprT
     factor: float
@@ -30,13 +32,14 @@ class Measure(NamedTuple):
 class Formulation:
     def __init__(self, model: Model, mission: Mission, kinds: Sequence[Kind]) -> None:
         self.model, self.mission = model, mission
-        feasibility = Feasibility(mission) if mission.timed else None
+        feasibility = mission.derived(Feasibility) if mission.timed else None
         ends = feasibility.earliest_end if feasibility else np.zeros(len(mission.tasks))
         routed = is_routed(mission, len(kinds))
         self.coalitions = Coalitions(model, mission, kinds, np.isfinite(ends).tolist())
         self.resources = Resources(self.coalitions)
-        for t in self.coalitions.members if mission.networked else ():
-            connect(self.coalitions, t)
+        if mission.networked:
+            for t in self.coalitions.members:
+                connect(self.coalitions, t)
         self.timing: Timing | None = None
         self.routes: Routes | None = None
         if feasibility:
@@ -54,19 +57,57 @@ class Formulation:
 
         They decide which tasks fit together, and only slow the search for an order.
         """
+        measure = self.mission.objective.measure
+        sequences = measure.weight(Term.MAKESPAN) > 0
         if self.routes:
-            return int(Feature.RESOURCES in self.mission.features)
-        return 0 if self.mission.objective == "makespan" else 2
-
-    def measure(self, name: str) -> Measure:
-        done = zip(self.mission.tasks, self.coalitions.done, strict=True)
-        if name in ("required", "tasks"):
-            return Measure(
-                total([flag for task, flag in done if task.required or name == "tasks"]), 1
+            return int(
+                Feature.RESOURCES in self.mission.features or not (sequences or measure.is_additive)
             )
-        if name == "makespan" and self.timing:
-            return Measure(-self.timing.makespan, -self.timing.scale.factor)
-        return self._money(earning=name == "utility")
+        return 0 if sequences else 2
+
+    def required(self) -> Measure:
+        done = zip(self.mission.tasks, self.coalitions.done, strict=True)
+        return Measure(total([flag for task, flag in done if task.required]), 1)
+
+    def measure(self, level: Level) -> Measure | None:
+        """None where the model lacks one of its terms, or cannot weigh them exactly."""
+        parts = [self._term(term) for term in level.weights]
+        measures = [measure for measure in parts if measure]
+        if len(measures) < len(parts):
+            return None
+        finest = max(measure.factor for measure in measures)
+        weights = [
+            w * finest / m.factor for w, m in zip(level.weights.values(), measures, strict=True)
+        ]
+        scale = Scale(weights, 1e4)
+        if any(scale.up(weight) != scale.down(weight) for weight in weights):
+            return None
+        terms = (scale.down(w) * m.expression for w, m in zip(weights, measures, strict=True))
+        return Measure(total(list(terms)), finest * scale.factor)
+
+    def _term(self, term: Term) -> Measure | None:
+        mission = self.mission
+        # The model does not follow the agents that the past has used, and that only go home.
+        routes = None if mission.prior.busy else self.routes
+        match term:
+            case Term.TASKS:
+                return Measure(total(self.coalitions.done), 1)
+            case Term.UTILITY | Term.COST:
+                return self._money(earning=term.sign > 0)
+            case Term.MAKESPAN if self.timing:
+                return Measure(-self.timing.makespan, self.timing.scale.factor)
+            case Term.DISTANCE if routes:
+                return _least([(distance, count) for _, distance, count in routes.trips])
+            case Term.TRAVEL_TIME if routes:
+                return _least([(far / agent.speed, count) for agent, far, count in routes.trips])
+            case Term.AGENTS if routes:
+                return Measure(-total(routes.used), 1)
+            case Term.AGENTS if not (mission.timed or mission.overlap):
+                members = [
+                    n for by_kind in self.coalitions.members.values() for n in by_kind.values()
+                ]
+                return Measure(-total(members), 1)
+        return None
 
     def _money(self, *, earning: bool) -> Measure:
         """Utility net of costs, or the costs alone."""
@@ -86,7 +127,7 @@ class Formulation:
         terms: list[LinearExprT] = [-scale.down(cost) * members for cost, members in paid]
         for t, task in enumerate(tasks):
             terms.append(self._earned(t, scale.up(utilities[t]), scale.down(task.decay)))
-        return Measure(total(terms), scale.factor * ticks * (1 if earning else -1))
+        return Measure(total(terms), scale.factor * ticks)
 
     def _earned(self, t: int, utility: int, decay: int) -> LinearExprT:
         model, timing, done = self.model, self.timing, self.coalitions.done[t]
@@ -102,9 +143,9 @@ class Formulation:
 
     def hint(self, plan: Plan) -> None:
         self.model.clear_hints()
-        for part in (self.coalitions, self.timing):
-            for variable, value in part.hints(plan) if part else ():
-                self.model.add_hint(variable, value)
+        starts = self.timing.hints(plan) if self.timing else ()
+        for variable, value in chain(self.coalitions.hints(plan), starts):
+            self.model.add_hint(variable, value)
 
     def plan(self, values: Values) -> Plan:
         """A solution as a plan. It may be invalid, where the model is looser than the mission."""
@@ -115,9 +156,18 @@ class Formulation:
             }
         else:
             coalitions = self.coalitions.untimed(values)
-        members = {
-            t: self.resources.supply(values, t, coalition) for t, coalition in coalitions.items()
-        }
+        ordered = [
+            Coalition(self.mission.tasks[t].id, self.resources.supply(values, t, members))
+            for t, members in coalitions.items()
+        ]
         if self.timing:
-            return self.timing.retime(members)
-        return Plan(tuple(Coalition(self.mission.tasks[t].id, m) for t, m in members.items()))
+            return Schedule(self.mission).replay(ordered)
+        return Plan(tuple(ordered))
+
+
+def _least(lengths: list[tuple[float, LinearExprT]]) -> Measure:
+    """Of a sum of lengths, each taken a number of times."""
+    lengths = [(length, count) for length, count in lengths if 0 < length < CLOSED]
+    values = [length for length, _ in lengths]
+    scale = Scale(values, MAX_SUMMAND / (1 + max(values, default=0.0)))
+    return Measure(-total([scale.down(length) * n for length, n in lengths]), scale.factor)

@@ -1,4 +1,4 @@
-"""Keeping each coalition connected: a root sends one unit of flow to every member, through members."""
+"""Keeping each coalition connected: a root sends a unit of flow to each member, through members."""
 
 from collections import defaultdict
 

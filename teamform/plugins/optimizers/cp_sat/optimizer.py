@@ -4,12 +4,19 @@ import math
 import operator
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
-from teamform.core.api import Bound, Feature, Improvement, OptimizerRun, Plan, Score, check
-from teamform.core.parts import TOLERANCE, fewest_tasks
-from teamform.plugins.optimizers.cp_sat.formulation import Formulation
+from teamform.core.api import (
+    TOLERANCE,
+    Bound,
+    Feature,
+    Improvement,
+    OptimizerRun,
+    Plan,
+    check,
+)
+from teamform.core.parts import Bounds, fewest_tasks
+from teamform.plugins.optimizers.cp_sat.formulation import Formulation, Measure
 from teamform.plugins.optimizers.cp_sat.kinds import kinds_of
 from teamform.plugins.optimizers.cp_sat.size import is_compact, is_within_reach
 from teamform.plugins.optimizers.cp_sat.solver import Model, StoppedError
@@ -17,7 +24,7 @@ from teamform.plugins.optimizers.cp_sat.solver import Model, StoppedError
 # The default effort, in the solver's deterministic seconds.
 COMPACT_WORK = 1.0
 WORK = 0.35
-# Those seconds count little of the work on a timing, so this many tasks halve the allowance,
+# Those seconds count little of the work on a schedule, so this many tasks halve the allowance,
 # and so does travel.
 COSTLY_TASKS = 25
 
@@ -35,58 +42,67 @@ class _Search:
         self.run, self.formulation = run, formulation
         self.plan, self.score = run.plan, run.score
         self.work = (COMPACT_WORK if is_compact(run.mission) else WORK) * run.effort
-        self.work /= 1 + run.mission.timed * (len(run.mission.tasks) / COSTLY_TASKS) ** 2
+        if run.mission.timed:
+            self.work /= 1 + (len(run.mission.tasks) / COSTLY_TASKS) ** 2
         self.work /= 2 if Feature.TRAVEL in run.mission.features else 1
-        self._measure = cache(formulation.measure)
 
     def result(self) -> Improvement:
         """The parts of `Score.key` are settled in order, each held while the next is solved."""
-        mission = self.run.mission
-        most_required = self._settle("required", self.score.required, self.run.target)
-        proved = self.score.required >= most_required
-        if mission.objective in ("cost", "makespan"):
-            # The target bounds the tasks only of plans that have as many required ones.
-            target = self.run.target
-            target = target if target and target.required == self.score.required else None
-            most = self._settle("tasks", fewest_tasks(self.score, most_required), target)
-            proved &= self.score.tasks >= most
-            self._hold("tasks", fewest_tasks(self.score, most_required))
-        self._hold(mission.objective, self.score.value(mission.objective))
-        bound = self._maximise(mission.objective, 1.0)
-        own = self.score.value(mission.objective)
-        if abs(bound - own) <= TOLERANCE:
-            return Improvement(self.plan, Bound(own, proved))
-        return Improvement(self.plan, Bound(bound) if math.isfinite(bound) else None)
+        formulation, objective = self.formulation, self.run.mission.objective
+        target = self.run.target or self.run.mission.derived(Bounds).ceiling
+        most_required = float(target.required)
+        if self.score.required < most_required:
+            self._hold(formulation.required(), self.score.required)
+            most_required = min(most_required, self._maximise(formulation.required(), 0.5))
+        self._hold(formulation.required(), self.score.required)
+        proved, bound = self.score.required >= most_required, None
+        for depth, level in enumerate(objective.levels):
+            if (depth > objective.depth and not proved) or not (
+                measure := formulation.measure(level)
+            ):
+                proved = False
+                break
+            self._hold(measure, self._least(depth, most_required))
+            ranks = (score.key(objective)[: depth + 2] for score in (self.score, target))
+            most = level.gain(self.score)
+            if operator.ne(*ranks):
+                most = self._maximise(measure, 1.0 if level is objective.levels[-1] else 0.5)
+            self._hold(formulation.required(), self.score.required)
+            proved &= most - level.gain(self.score) <= 2 * TOLERANCE
+            self._hold(measure, self._least(depth, most_required))
+            if depth == objective.depth and math.isfinite(most):
+                bound = level.sign * most
+        if proved:
+            return Improvement(self.plan, Bound(self.score.value(objective), optimal=True))
+        return Improvement(self.plan, None if bound is None else Bound(bound))
 
-    def _settle(self, name: str, least: int, target: Score | None) -> int:
-        """Raise a count of tasks as far as half the effort allows, and return its bound."""
-        tasks = self.run.mission.tasks
-        most = target.value(name) if target else sum(name == "tasks" or t.required for t in tasks)
-        self._hold(name, least)
-        if self.score.value(name) < most:
-            most = min(most, self._maximise(name, 0.5))
-        self._hold("required", self.score.required)
-        return round(most)
+    def _least(self, depth: int, most_required: float) -> float:
+        """What a level gains in the plans that the bound is to speak of."""
+        objective = self.run.mission.objective
+        if depth < objective.depth:
+            return fewest_tasks(self.score, round(most_required))
+        return objective.levels[depth].gain(self.score)
 
-    def _hold(self, name: str, value: float) -> None:
-        """Leave out the solutions that are worse than this in one part of the score."""
-        expression, factor = self._measure(name)
-        margin = (TOLERANCE + 1e-12 * abs(value)) * abs(factor)
-        self.formulation.model.add(expression >= math.ceil(value * factor - margin))
+    def _hold(self, measure: Measure, gain: float) -> None:
+        """Leave out the solutions that gain less."""
+        margin = 2 * TOLERANCE + 1e-12 * abs(gain)
+        self.formulation.model.add(
+            measure.expression >= math.ceil((gain - margin) * measure.factor)
+        )
 
-    def _maximise(self, name: str, share: float) -> float:
+    def _maximise(self, measure: Measure, share: float) -> float:
         """Improve one part of the score with that share of what is left, and return its bound."""
         run, formulation, model = self.run, self.formulation, self.formulation.model
         if run.stop():
             return math.inf
-        expression, factor = self._measure(name)
+        expression, factor = measure
         model.maximize(expression)
         formulation.hint(self.plan)
         solution = model.solve(
             run.stop.share(share),
             work=self.work * share,
             seed=int(run.rng.integers(2**31)),
-            gap=TOLERANCE / 2 * abs(factor),
+            gap=TOLERANCE / 2 * factor,
             linearization=formulation.linearization,
         )
         self.work = max(0.0, self.work - solution.work)

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from teamform.core.api import Member, Task
+from teamform.core.parts import SLACK
 from teamform.plugins.optimizers.cp_sat.coalitions import GUESTS, SHARED, Coalitions
-from teamform.plugins.optimizers.cp_sat.scale import SLACK, Scale
+from teamform.plugins.optimizers.cp_sat.scale import Scale
 from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Values, total
 
 MAX_SUM = 1e15

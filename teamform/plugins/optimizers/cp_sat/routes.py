@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.parts import NOWHERE, Floats, Sites
+from teamform.core.api import Agent
+from teamform.core.parts import CLOSED, NOWHERE, Floats, Sites
 from teamform.plugins.optimizers.cp_sat.coalitions import Coalitions
 from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Values, total
 from teamform.plugins.optimizers.cp_sat.timing import Members, Timing
@@ -36,7 +37,8 @@ class Legs:
         ]
         origins = np.array([node.site for node in self.nodes])
         targets = np.append(sites.task_start[tasks], sites.agent_end[agent])
-        self.times: Floats = sites.travel(agent, origins[:, None], targets)
+        self.distances: Floats = sites.distance(agent, origins[:, None], targets)
+        self.times: Floats = self.distances / sites.speed[agent]
 
 
 def legs_of(coalitions: Coalitions, sites: Sites) -> list[Legs]:
@@ -53,6 +55,8 @@ class Routes:
         # Times cannot order the tasks that take none, or keep agents from circling among them.
         instant = [t for t in timing.starts if not timing.durations[t]]
         self._ranks = {t: self.model.count(len(instant)) for t in instant}
+        self.trips: list[tuple[Agent, float, LinearExprT]] = []  # A distance, and how many go it.
+        self.used: list[LinearExprT] = []  # How many agents of each kind.
         for k, own in enumerate(legs):
             self._route(k, own)
 
@@ -62,18 +66,20 @@ class Routes:
         arriving: dict[Node, list[IntVar]] = defaultdict(list)
         leaving: dict[Node, list[IntVar]] = defaultdict(list)
         busy: list[LinearExprT] = []
-        for origin, times in zip(legs.nodes, legs.times.tolist(), strict=True):
+        for origin, (*onward, homeward) in zip(legs.nodes, legs.distances.tolist(), strict=True):
             model.keep_time()
-            *trips, way_home = map(scale.down, times)
-            for node, flow, trip in self._leave(
-                k, origin, dict(zip(legs.tasks, trips, strict=True))
-            ):
+            distances = dict(zip(legs.tasks, onward, strict=True))
+            trips = {t: scale.down(d / agent.speed) for t, d in distances.items() if d < CLOSED}
+            for node, flow, trip in self._leave(k, origin, trips):
+                self.trips.append((agent, distances[node.task], flow))
                 self._ways[node.task].append((k, origin, node, flow))
                 leaving[origin].append(flow)
                 arriving[node].append(flow)
                 busy.append((trip + timing.durations[node.task]) * flow)
-            if origin.task != START:
+            if origin.task != START and homeward < CLOSED:
+                way_home = scale.down(homeward / agent.speed)
                 leaving[origin].append(flow := model.count(self._most(k, origin.task)))
+                self.trips.append((agent, homeward, flow))
                 busy.append(way_home * flow)
                 home, goes = timing.end(origin.task) + way_home, model.is_positive(flow)
                 model.add(home <= timing.makespan).only_enforce_if(goes)
@@ -81,12 +87,16 @@ class Routes:
                     model.add(home <= scale.limit(agent.until)).only_enforce_if(goes)
         used = total(leaving[legs.nodes[0]])
         model.add(used <= len(indices))
+        self.used.append(used)
         visits: dict[int, list[IntVar]] = defaultdict(list)
         for node in legs.nodes[1:]:
             model.add(total(arriving[node]) == total(leaving[node]))
             visits[node.task] += arriving[node]
         for t, flows in visits.items():
             model.add(total(flows) == self.coalitions.members[t][k])
+            if (task := timing.mission.tasks[t]).end_position and not task.conveyed:
+                carried = timing.mission.distance(agent, task.position, task.end_position)
+                self.trips.append((agent, carried, total(flows)))
         # Redundant, but it lets the linear relaxation see that travel takes time.
         model.add(
             total(busy) + scale.down(agent.available) * used <= len(indices) * timing.makespan

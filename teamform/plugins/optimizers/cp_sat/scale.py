@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teamform.core.parts import TOLERANCE
+from teamform.core.parts import SOLVER_SLACK
 
-# A chain of dozens of roundings at this many decimals visits within the tolerance.
+# A chain of dozens of roundings at this many decimals stays within the tolerance.
 MAX_DECIMALS = 8
-# How far a limit may be overstepped. Rounding takes the rest of the tolerance.
-SLACK = 0.9 * TOLERANCE
 
 
 class Scale:
@@ -39,11 +37,11 @@ class Scale:
 
     def need(self, value: float) -> int:
         """The least that meets a need."""
-        return max(0, self.down(value) - int(SLACK * self.factor))
+        return max(0, self.down(value) - int(SOLVER_SLACK * self.factor))
 
     def limit(self, value: float) -> int:
         """The most that keeps a limit."""
-        return self.down(value + SLACK)
+        return self.down(value + SOLVER_SLACK)
 
 
 def _noise(scaled: Any) -> Any:

@@ -1,7 +1,6 @@
 """A CP-SAT model that is built and solved under a stopping rule."""
 
 import math
-import os
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import IntVar, LinearExpr, LinearExprT
 
 from teamform.core.api import Stop
+from teamform.core.parts import cores
 
 __all__ = ["IntVar", "LinearExprT", "Model", "Solution", "StoppedError", "Values", "total"]
 
@@ -76,7 +76,7 @@ class Model(cp_model.CpModel):
             settings.num_workers = 1
             settings.max_deterministic_time = work
         else:
-            settings.num_workers = os.cpu_count() or 1
+            settings.num_workers = cores()
             settings.max_time_in_seconds = seconds
             # With few cores only the first strategy of the solver's list is run in full.
             settings.extra_subsolvers.append(("no_lp", "default_lp", "max_lp")[linearization])

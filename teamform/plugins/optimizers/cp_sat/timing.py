@@ -4,13 +4,13 @@ This much is exact where nobody travels. Otherwise it is a relaxation, which `Ro
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from heapq import nlargest
 
 import numpy as np
 
-from teamform.core.api import Coalition, Member, Plan
-from teamform.core.parts import NOWHERE, Feasibility, Floats, approaches, pools
+from teamform.core.api import Plan
+from teamform.core.parts import CLOSED, Feasibility, Floats, approaches, pools
 from teamform.plugins.optimizers.cp_sat.coalitions import Coalitions
 from teamform.plugins.optimizers.cp_sat.scale import Scale
 from teamform.plugins.optimizers.cp_sat.solver import IntVar, LinearExprT, Values, total
@@ -26,15 +26,14 @@ class Timing:
         self.coalitions, self.model, self.mission = coalitions, coalitions.model, coalitions.mission
         self.sites, self.arrays = feasibility.sites, feasibility.shortfalls.arrays
         model, tasks = self.model, self.mission.tasks
-        durations, releases = map(self.arrays.of_tasks, ("duration", "release"))
-        opens = np.concatenate([releases, self.arrays.of_agents("available")])
-        last_legs = approaches(self.mission, self.sites)
-        # Nothing rewards waiting, so some best plan is over by then.
-        self.horizon = opens.max() + durations.sum() + (len(tasks) + 1) * self._longest_trip()
-        times = np.concatenate([durations, opens, trips, last_legs])
+        calendar, last_legs = feasibility.calendar, self.mission.derived(approaches).time
+        self.horizon = calendar.horizon  # Nothing rewards waiting.
+        past = self.mission.prior.makespan
+        opens = [*calendar.release, *calendar.available, past]
+        times = np.concatenate([calendar.duration, opens, trips[trips < CLOSED], last_legs])
         self.scale = scale = Scale(times, MAX_TICKS / (1 + self.horizon))
         self.durations = [scale.down(task.duration) for task in tasks]
-        self.makespan = model.count(scale.limit(self.horizon))
+        self.makespan = model.count(scale.limit(self.horizon), scale.down(past))
         self.starts: dict[int, IntVar] = {}
         self._visits = {}
         for t in coalitions.members:
@@ -53,11 +52,6 @@ class Timing:
     def end(self, t: int) -> LinearExprT:
         return self.starts[t] + self.durations[t]
 
-    def _longest_trip(self) -> float:
-        points, tables = self.sites.points[:-1], self.sites.tables
-        across = math.hypot(*np.ptp(points, axis=0)) if len(points) else 0.0
-        return np.nan_to_num(tables).max(initial=across) / self.sites.speed.min(initial=math.inf)
-
     def _share_kinds(self) -> None:
         model, scale = self.model, self.scale
         for (agent, indices), joined in zip(
@@ -65,7 +59,9 @@ class Timing:
         ):
             model.keep_time()
             self._share(joined, len(indices))
-            for t, members in joined.items() if agent.available or agent.until < math.inf else ():
+            if not agent.available and agent.until == math.inf:
+                continue
+            for t, members in joined.items():
                 joins = model.is_positive(members)
                 model.add(self._visits[t][0] >= scale.down(agent.available)).only_enforce_if(joins)
                 if agent.until < self.horizon:
@@ -117,29 +113,3 @@ class Timing:
             for i in (i for agents in agents_by_kind[t].values() for i in agents):
                 free[i] = values(self.starts[t]) + self.durations[t]
         return agents_by_kind
-
-    def retime(self, members: Mapping[int, Sequence[Member]]) -> Plan:
-        """The tasks in the order given, each as early as the mission's own numbers allow."""
-        mission, sites = self.mission, self.sites
-        starts = {t: mission.tasks[t].release for t in members}
-        # One pass is enough, unless a task of no duration is listed before its prerequisite.
-        for _ in members:
-            before = dict(starts)
-            free, site = self.arrays.of_agents("available"), sites.agent_start.copy()
-            for t, coalition in members.items():
-                agents = np.array([mission.agent_index[m.agent] for m in coalition], dtype=np.intp)
-                arrivals = free[agents] + sites.travel(agents, site[agents], sites.task_start[t])
-                ready = (starts[p] + mission.tasks[p].duration for p in mission.prerequisites[t])
-                starts[t] = float(max([starts[t], *arrivals, *ready]))
-                free[agents] = starts[t] + mission.tasks[t].duration
-                if sites.task_end[t] != NOWHERE:
-                    site[agents] = sites.task_end[t]
-            if starts == before:
-                break
-        return Plan(
-            tuple(
-                Coalition(task.id, tuple(members[t]), start, start + task.duration)
-                for t, start in starts.items()
-                for task in [mission.tasks[t]]
-            )
-        )

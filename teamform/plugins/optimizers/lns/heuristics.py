@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.parts import Floats, Ints
+from teamform.core.api import Term
+from teamform.core.parts import Floats, Ints, Sites
 from teamform.plugins.optimizers.lns.kernels.state import NONE
 from teamform.plugins.optimizers.lns.problem import Problem
 
@@ -20,6 +21,8 @@ class Scales(NamedTuple):
     utility: float
     cost: float  # Of one member.
     trip: float  # The time between neighbouring tasks.
+    tasks: int
+    stops: float  # Of one agent.
 
 
 def fill_heuristics(problem: Problem) -> Scales:
@@ -41,14 +44,17 @@ def fill_heuristics(problem: Problem) -> Scales:
     problem.capabilities["price"] = prices = prices / unit + 1e-12
     tasks["size"] = np.bincount(owners, amounts * prices[needs["capability"]], len(tasks)) + 1e-9
 
-    worth = tasks["utility"] if mission.objective == "utility" else 1.0
+    level = next(level for level in mission.objective.levels if level.sign > 0)
+    worth = level.weight(Term.UTILITY) * tasks["utility"] + level.weight(Term.TASKS)
     priority = worth / (tasks["size"] + 0.02 * _typical(tasks["size"])) / lengths
     priority = priority / _typical(priority) + 1e-6
     backward = mission.topological_order[::-1]
     tasks["priority"] = inherit(priority, backward, mission.successors, max)
     tasks["urgent"] = inherit(tasks["required"], backward, mission.successors, max)
     members = max(_typical(tasks["size"]), _typical(tasks["slots"]))
-    return Scales(pace, time, members, _typical(tasks["utility"]), _typical(agents["cost"]), trip)
+    utility, cost = _typical(tasks["utility"]), _typical(agents["cost"])
+    stops = max(1.0, len(tasks) * _typical(tasks["slots"]) / max(1, len(agents)))
+    return Scales(pace, time, members, utility, cost, trip, len(tasks), stops)
 
 
 def inherit(
@@ -84,6 +90,11 @@ def _trip(problem: Problem) -> float:
     if not problem.mission.timed or not len(sites):
         return 0.0
     spread = math.hypot(*(problem.points[axis][sites].std() for axis in "xyz"))
+    some = sites[:: 1 + len(sites) // 50]
+    if len(tabled := some[some < problem.tables.shape[1]]):
+        distances = problem.mission.derived(Sites).tables[:, tabled][:, :, tabled]
+        if len(distances := distances[np.isfinite(distances) & (distances > 0)]):
+            spread = 0.8 * float(np.median(distances))  # As between points on a square.
     stops = max(1.0, len(sites) / max(1, len(problem.agents)))
     return spread / math.sqrt(stops)
 

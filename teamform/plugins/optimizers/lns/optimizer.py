@@ -1,20 +1,19 @@
 """The search from start to end: build, anneal in workers that share their best plan, and finish."""
 
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 
 import numpy as np
 
-from teamform.core.api import Feature, Improvement, OptimizerRun, Score
-from teamform.core.parts import Floats, clock
+from teamform.core.api import Feature, Improvement, OptimizerRun, Term, check
+from teamform.core.parts import Floats, clock, cores
 from teamform.plugins.optimizers.lns.energy import Energy, energy_of
 from teamform.plugins.optimizers.lns.heuristics import fill_heuristics, ranked
-from teamform.plugins.optimizers.lns.kernels.search import ANNEAL, FILL, RESTORE_STARTS
-from teamform.plugins.optimizers.lns.kernels.state import ANYWHERE, IDLE_TIME, NONE, ROUTE_ENDS
-from teamform.plugins.optimizers.lns.plans import read_plan, read_score, write_plan
+from teamform.plugins.optimizers.lns.kernels.search import ANNEAL, FILL
+from teamform.plugins.optimizers.lns.kernels.state import ANYWHERE, IDLE_TIME, ROUTE_ENDS
+from teamform.plugins.optimizers.lns.plans import read_plan, write_plan
 from teamform.plugins.optimizers.lns.problem import Problem
 from teamform.plugins.optimizers.lns.worker import SLICE, Worker
 
@@ -23,19 +22,25 @@ MAX_WORKERS = 16
 SECOND = 1e9  # Roughly, in units of work.
 PASS_WORK = 0.4 * SECOND  # What one pass over all tasks should take at most.
 QUOTA = 4  # While annealing, how many holders of each need are tried beyond those near the ruin.
+# Claims on the time, where the objective's measure has 1: of the count of tasks before it, of each
+# level after it, and of the tie-break.
+COUNT_SHARE, LATER_SHARE, TIE_SHARE = 0.7, 0.35, 0.05
 
 
 def improve(run: OptimizerRun, effort: float = 1.0) -> Improvement:
-    if not run.mission.tasks:
+    mission = run.mission
+    if not mission.tasks:
         return Improvement(run.plan)
     search = _Search(run, effort * run.effort)
     with ThreadPoolExecutor(len(search.workers)) as search.threads:
-        worker = search.solve()
-    objective = run.mission.objective
-    found, given = read_score(worker).key(objective), run.score.key(objective)
-    if found > given or (found == given and run.previous is not None):
-        return Improvement(read_plan(worker))
-    return Improvement(run.plan)
+        plan = read_plan(search.solve())
+    # Routes cannot hold every valid plan, so the given one may still be the better.
+    score = check(mission, plan).score
+    if score is None or score.key(mission.objective) > run.score.key(mission.objective):
+        return Improvement(plan)
+    better = mission.rank(score) > mission.rank(run.score)
+    is_level = score.key(mission.objective) == run.score.key(mission.objective)
+    return Improvement(plan if better or (is_level and run.previous is not None) else run.plan)
 
 
 class _Search:
@@ -43,51 +48,69 @@ class _Search:
 
     def __init__(self, run: OptimizerRun, effort: float) -> None:
         self.run, self.mission = run, run.mission
-        self.problem = Problem(run.mission, run.previous)
+        self.problem = Problem(run.mission, run.previous, run.target)
         self.scales = fill_heuristics(self.problem)
         tasks, agents = len(self.problem.tasks), len(self.problem.agents)
         self.visits = float(np.maximum(self.problem.tasks["slots"], 2).clip(max=agents).sum())
-        self.budget = effort * _default_work(tasks, agents, run.previous is not None)
+        self.budget = self.default_work = effort * _default_work(
+            tasks, agents, run.previous is not None
+        )
         count = WORKERS
         if run.stop.remaining is not None and tasks + agents < 20_000:
-            count = max(WORKERS, min(_cores(), MAX_WORKERS))
+            count = max(WORKERS, min(cores(), MAX_WORKERS))
         given = sum(len(coalition.members) for coalition in run.plan.coalitions)
         self.workers = [Worker(self.problem, s, given) for s in run.rng.integers(2**62, size=count)]
-        self.energy = self._energy(run.mission.objective)
-        objective = run.mission.objective
-        self._set(
-            self.energy.settings,
-            by_utility=objective == "utility",
-            utility_sign=objective == "utility",
-            cost_sign=-(objective == "cost"),
-            makespan_sign=-(objective == "makespan"),
-            pace=self.scales.pace,
-        )
+        depths = range(1, len(self.problem.levels))
+        self.energies = [energy_of(self.problem, self.scales, depth) for depth in depths]
 
     def solve(self) -> Worker:
         """Returns a worker whose working plan is the best that was found."""
-        replanning = self.run.previous is not None
+        objective = self.mission.objective
+        for worker in self.workers:
+            worker.steer(self.energies[objective.depth])
         self._each(self._build)
         self._plan_time()
-        share = 0.75 if replanning else 1.0
-        if self.energy.settings["keeps_count"]:
-            self._aim(tasks_only=True)
-            self._anneal(self._energy("tasks"), 0.4 * share)
-        self._aim()
-        self._anneal(self.energy, share)
-        if replanning:
-            calm = self.energy.settings["change_weight"] / 2
-            self._anneal(Energy(self.energy.settings, calm, calm / 5), 1.0)
+        shares = self._shares()
+        for k, energy in enumerate(self.energies):
+            since = min(map(self._progress, self.workers))
+            if shares[k] and since < 1:
+                if k > objective.depth and self._is_on_target(k):
+                    self._rebuild(energy)
+                until = since + (1 - since) * shares[k] / sum(shares[k:])
+                self._anneal(energy, min(until, since + self._most(k)))
         worker = self._share_best()
         self._finish(worker)
         return worker
 
-    def _energy(self, objective: str) -> Energy:
-        return energy_of(objective, self.scales, self.run.previous is not None)
+    def _shares(self) -> list[float]:
+        """Each level's claim on the time. What one does not need goes to those after it."""
+        objective = self.mission.objective
+        shares = [LATER_SHARE] * len(objective.levels)
+        shares[: objective.depth + 1] = [COUNT_SHARE] * objective.depth + [1.0]
+        if self.run.previous is not None:
+            return [*shares, LATER_SHARE]
+        if not self.mission.timed:
+            return [*shares, 0.0]
+        return [*shares, TIE_SHARE if self.scales.trip else TIE_SHARE / 3]
 
-    def _set(self, settings: dict[str, float], **more: float) -> None:
-        for worker in self.workers:
-            worker.set(settings | more)
+    def _most(self, k: int) -> float:
+        """The most progress that a level may take. Without travel, ties are soon broken."""
+        if k < len(self.mission.objective.levels) or self.scales.trip:
+            return 1.0
+        return min(1.0, 0.3 * self.default_work / max(1.0, self.budget))
+
+    def _is_on_target(self, k: int) -> bool:
+        """Whether the levels before one are as good as they can be."""
+        best = max(worker.standing for worker in self.workers)
+        return best[: k + 1] >= self.problem.target[: k + 1].tolist()
+
+    def _rebuild(self, energy: Energy) -> None:
+        """A plan that came easily was built with no thought of this level. Try one that is."""
+        if self.run.previous is None:
+            worker = self.workers[-1]
+            worker.steer(energy)
+            worker.clear()
+            self._build(worker)
 
     def _each(self, job: Callable[[Worker], object]) -> list[object]:
         others = self.threads.map(job, self.workers[1:])
@@ -98,19 +121,6 @@ class _Search:
         for worker in self.workers:
             worker.resume(leader)
         return leader
-
-    def _aim(self, tasks_only: bool = False) -> None:
-        """Set the score that ends the search: the run's target, or every task at no cost."""
-        tasks, objective = self.problem.tasks, self.mission.objective
-        ideal = Score(tasks["utility"].sum(), len(tasks), required=tasks["required"].sum())
-        target = self.run.target or ideal
-        value = {"utility": target.utility, "cost": -target.cost, "makespan": -target.makespan}
-        self._set(
-            {"target_required": target.required},
-            target_tasks=0 if objective == "utility" else target.tasks,
-            target_value=-math.inf if tasks_only else value.get(objective, 0.0) - 1e-7,
-            target_changes=2**62 if tasks_only else 0,
-        )
 
     def _build(self, worker: Worker) -> None:
         """The first worker completes the given plan, and the others start from nothing."""
@@ -124,31 +134,28 @@ class _Search:
             keys = [np.nan_to_num(tasks["previous_start"], nan=math.inf), *keys]
             worker.set({"change_price": 1e4 * worker.settings["change_price"]})
         elif reach == ROUTE_ENDS:
-            keys[1:1] = [np.minimum(tasks["deadline"], 1e300), self.problem.release]
+            keys[1:1] = [np.minimum(tasks["deadline"], 1e300), tasks["release"]]
         self._fill(worker, keys, reach, PASS_WORK / 4, speculation=1, tries=2)
 
     def _finish(self, worker: Worker) -> None:
-        """Add what can simply be added, and when replanning put starts back where they were."""
+        """Add what can simply be added."""
         tasks = self.problem.tasks
         undone = len(tasks) - int(worker.state.tally["tasks"])
+        worker.steer(self.energies[self.mission.objective.depth])
         worker.set({"load_price": 1e-3 * worker.settings["load_price"]})
         keys = [-tasks["required"], -tasks["priority"]]
         if undone:
             self._fill(worker, keys, self._reach(undone), PASS_WORK, speculation=0, tries=8)
             worker.resume(worker)
-        if self.run.previous is not None and self.mission.timed:
-            worker.set({"exact_starts": True})
-            worker.scratch["best_required"] = NONE  # Changes are counted afresh.
-            worker.record()
-            worker.sweep(
-                RESTORE_STARTS, np.argsort(-worker.state.coalitions["order"]), self.run.stop
-            )
 
     def _reach(self, count: int) -> int:
         """Where a pass may put that many tasks. Inserting into long routes is too slow for all."""
         if count * self.visits / max(1, len(self.problem.agents)) * 2000 > 4 * PASS_WORK:
             return ROUTE_ENDS
-        decays = self.mission.objective == "utility" and Feature.DECAY in self.mission.features
+        decays = (
+            self.mission.objective.measure.weight(Term.UTILITY)
+            and Feature.DECAY in self.mission.features
+        )
         return IDLE_TIME if decays else ANYWHERE
 
     def _fill(
@@ -181,7 +188,8 @@ class _Search:
     def _anneal(self, energy: Energy, until: float) -> None:
         """Cool one or more times until progress reaches `until`, or a worker the target."""
         for worker, style in zip(self.workers, cycle(energy.styles)):
-            worker.set(energy.settings | style | {"quota": QUOTA, "tries": 2})
+            worker.steer(energy)
+            worker.set(style | {"quota": QUOTA, "tries": 2})
         tasks = len(self.problem.tasks)
         since = min(self._progress(worker) for worker in self.workers)
         if since >= until:
@@ -205,7 +213,3 @@ def _default_work(tasks: int, agents: int, replanning: bool) -> float:
     """Milliseconds for a tiny mission, a fraction of a second for a small one, seconds at most."""
     seconds = min(2e-5 * tasks**3 * min(agents + 1, 10) / 4, 0.01 * tasks, 0.4 + 0.004 * tasks, 3.0)
     return SECOND * min(seconds + 0.002, 0.4 if replanning else math.inf)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from teamform.core.api import Coalition, Member, Mission, Plan, Score, Task
-from teamform.core.parts import NOTHING, TOLERANCE
+from teamform.core.api import TOLERANCE, Coalition, Member, Mission, Plan, Task
+from teamform.core.parts import NOTHING
 from teamform.plugins.optimizers.lns.heuristics import ranked
 from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, SLACK
 from teamform.plugins.optimizers.lns.worker import Worker
@@ -79,12 +79,6 @@ def _shares(
     latest.end = max(latest.end, coalition.span()[1])
     latest.taken.update(takes)
     return stop is not None
-
-
-def read_score(worker: Worker) -> Score:
-    tally = worker.state.tally
-    fields = ("utility", "tasks", "cost", "makespan", "required")
-    return Score(*(tally[name].item() for name in fields))
 
 
 def read_plan(worker: Worker) -> Plan:

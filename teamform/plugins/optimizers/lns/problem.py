@@ -7,8 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teamform.core.api import Mission, Plan, Task
-from teamform.core.parts import Arrays, Sites, matrix
+from teamform.core.api import Feature, Mission, Plan, Score, Task, Term
+from teamform.core.parts import (
+    CLOSED,
+    Arrays,
+    Bounds,
+    Calendar,
+    Floats,
+    Sites,
+    change_price,
+    matrix,
+)
 from teamform.plugins.optimizers.lns.kernels import state
 from teamform.plugins.optimizers.lns.kernels.state import NONE
 
@@ -18,7 +27,7 @@ GROUP_BITS = 62  # A task's groups beyond these share bits, which only makes its
 class Problem:
     """Capabilities are numbered: the services, one that all agents offer, then the resources."""
 
-    def __init__(self, mission: Mission, previous: Plan | None) -> None:
+    def __init__(self, mission: Mission, previous: Plan | None, target: Score | None) -> None:
         self.mission = mission
         self.anyone = len(mission.services)
         self.service_index = {name: c for c, name in enumerate(mission.services)}
@@ -26,21 +35,35 @@ class Problem:
         self._lists: list[NDArray[np.int64]] = []
         self._listed = 0
 
-        arrays, sites = Arrays(mission), Sites(mission)
+        arrays, sites = mission.derived(Arrays), mission.derived(Sites)
         self.holdings = arrays.holdings
         self.points = np.ascontiguousarray(sites.points).view(state.POINT).ravel()
         self.tables = sites.tables
         claims = [mission.claims.get(name, {}) for name in mission.services]
         self.claims = matrix([*claims, {}], mission.resources)
         self.agents, self.offers = self._agents(arrays, sites)
-        self.release = arrays.of_tasks("release")
         self.tasks, self.needs = self._tasks(arrays, sites)
         self._remember(previous or Plan())
+        if Feature.CLOSED_TRIPS in mission.features:
+            self._close_trips(sites)
+        self.levels = _levels(mission, replanning=previous is not None)
+        self.target = np.zeros(len(self.levels))  # No tie-break gains more than 0.
+        self.target[:-1] = (target or mission.derived(Bounds).ceiling).key(mission.objective)
         self.capabilities = self._capabilities()
         self.lists = np.concatenate(self._lists)
         limit = min(mission.max_coalition_size or math.inf, len(mission.agents))
         rules = mission.timed, mission.overlap, mission.networked, bool(mission.claims), limit
-        self.rules = np.array([rules], state.RULES)[0]
+        counts_agents, prior = Term.AGENTS in mission.objective.terms, mission.prior
+        row = *rules, counts_agents, prior.tasks, prior.wait, prior.makespan
+        self.rules = np.array([row], state.RULES)[0]
+
+    def _close_trips(self, sites: Sites) -> None:
+        """Kernels add and subtract trips, so a closed one is finite, and makes any plan late."""
+        horizon = 1.01 * self.mission.derived(Calendar).horizon + 1
+        far = 2 * horizon * sites.speed.max()
+        self.tables = np.where(sites.tables == CLOSED, far, sites.tables)
+        self.tasks["deadline"] = np.minimum(self.tasks["deadline"], horizon)
+        self.agents["until"] = np.minimum(self.agents["until"], horizon)
 
     def _list(self, records: NDArray[Any], field: str, rows: Sequence[Any]) -> None:
         """Store a list of numbers for each record, and its range in the record."""
@@ -53,7 +76,7 @@ class Problem:
         self._listed += len(self._lists[-1])
 
     def _numbers(self, names: Iterable[str]) -> list[int]:
-        return sorted(self.mission.agent_index[name] for name in names)
+        return sorted(self.mission.indices(names))
 
     def _agents(self, arrays: Arrays, sites: Sites) -> tuple[NDArray[Any], NDArray[Any]]:
         mission = self.mission
@@ -62,6 +85,10 @@ class Problem:
         agents["table"], agents["pace"] = sites.agent_class, 1 / sites.speed
         for field in ("available", "until", "rate", "cost"):
             agents[field] = arrays.of_agents(field)
+        used = np.array(mission.indices(mission.prior.busy), np.intp)
+        way_home = sites.travel(used, sites.agent_start[used], sites.agent_end[used])
+        agents["used"][used], agents["prior_busy"][used] = True, list(mission.prior.busy.values())
+        agents["way_home"][used] = np.where(way_home < CLOSED, way_home, 0.0)
         if mission.networked:
             self._list(agents, "links", mission.neighbours)
         kinds: dict[tuple[str, ...], int] = {}
@@ -73,8 +100,19 @@ class Problem:
         mission = self.mission
         tasks = np.zeros(len(mission.tasks), state.TASK)
         tasks["site"], tasks["end_site"] = sites.task_start, sites.task_end
-        for field in ("required", "duration", "workload", "deadline", "utility", "decay"):
+        for field in (
+            "required",
+            "duration",
+            "workload",
+            "release",
+            "deadline",
+            "utility",
+            "decay",
+        ):
             tasks[field] = arrays.of_tasks(field)
+        waited = mission.prior.waited
+        tasks["waits_from"] = [task.release - waited.get(task.id, 0.0) for task in mission.tasks]
+        tasks["driven"] = [bool(t.end_position) and not t.conveyed for t in mission.tasks]
         managers = (task.manager if mission.networked else None for task in mission.tasks)
         tasks["manager"] = [mission.agent_index[name] if name else NONE for name in managers]
         self._list(tasks, "after", mission.prerequisites)
@@ -144,3 +182,14 @@ class Problem:
         holders = [np.flatnonzero(column[kinds]) for column in self.offers.T]
         self._list(capabilities, "holders", holders + [np.flatnonzero(x) for x in self.holdings.T])
         return capabilities
+
+
+def _levels(mission: Mission, *, replanning: bool) -> Floats:
+    """What each term gains on each level, as in `State.levels`."""
+    levels = [*mission.objective.levels, mission.tie_break]
+    rows = np.zeros((1 + len(levels), state.TERMS))
+    rows[0, state.REQUIRED] = 1.0
+    rows[1:, : len(Term)] = [[term.sign * level.weight(term) for term in Term] for level in levels]
+    if replanning:
+        rows[-1, state.CHANGES] = -mission.derived(change_price)
+    return rows

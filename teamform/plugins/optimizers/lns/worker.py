@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teamform.core.parts import Ints
+from teamform.plugins.optimizers.lns.energy import Energy
 from teamform.plugins.optimizers.lns.kernels import state
-from teamform.plugins.optimizers.lns.kernels.search import LOAD, RECORD, RESUME, advance
+from teamform.plugins.optimizers.lns.kernels.search import LINK, RECORD, RESUME, advance
 from teamform.plugins.optimizers.lns.kernels.state import ANYWHERE, BEST, NONE, ROUTE_ENDS, State
 from teamform.plugins.optimizers.lns.problem import Problem
 
 SLICE = 5_000_000  # Work between looks at the stopping rule. A unit is about a nanosecond.
 MAX_VISITS = 2_000_000
 MAX_CELLS = 30_000_000
-_BEST_FIELDS = ("best_required", "best_tasks", "best_value", "best_changes")
 
 
 class Worker:
@@ -26,7 +26,7 @@ class Worker:
         self.problem = problem
         self.state = _allocate(problem, given_visits)
         self.scratch, self.settings = self.state.scratch, self.state.settings
-        self.scratch["random"], self.scratch["best_required"] = seed, NONE
+        self.scratch["random"] = seed
         self.clear()
 
     @property
@@ -34,10 +34,9 @@ class Worker:
         return int(self.scratch["work"])
 
     @property
-    def standing(self) -> tuple[float, ...]:
+    def standing(self) -> list[float]:
         """Orders workers by their best plans."""
-        required, tasks, value, changes = (self.scratch[field] for field in _BEST_FIELDS)
-        return required, tasks, round(value, 7), -changes
+        return self.state.best.round(6).tolist()
 
     def clear(self) -> None:
         """Empty the working plan."""
@@ -46,7 +45,6 @@ class Worker:
             s.tally[field] = 0
         s.coalitions[:], s.routes[:] = 0, 0
         s.tally["free"] = s.coalitions["first"] = s.routes["first"] = s.routes["last"] = NONE
-        s.coalitions["release"] = self.problem.release
         s.coalitions["changes"] = tasks["previous_end"] - tasks["previous"]
         s.left[:], s.supply[:] = self.problem.holdings, math.inf
 
@@ -54,20 +52,24 @@ class Worker:
         for name, value in settings.items():
             self.settings[name] = value
 
+    def steer(self, energy: Energy) -> None:
+        self.state.weights[:] = energy.weights
+        self.set(energy.settings)
+
     def advance(self, action: int, work: int = SLICE) -> bool:
         return advance(self.state, action, work)
 
     def load(self, count: int) -> None:
         """Link the visits that were written for the first tasks of the sequence."""
         self.scratch["cursor"], self.settings["reach"] = count, ROUTE_ENDS
-        self.advance(LOAD)
+        self.advance(LINK)
         self.record()
 
     def sweep(self, action: int, sequence: Ints, stop: Callable[[], bool]) -> None:
         """Run a pass over all tasks. Its first slice runs even if there is no time."""
         self.state.sequence[:] = sequence
         self.scratch["cursor"] = self.scratch["nearby"] = self.scratch["all_nearby"] = 0
-        self.scratch["horizon"], self.scratch["goal"] = math.inf, 0.0
+        self.scratch["horizon"], self.scratch["goal"], self.scratch["boldness"] = math.inf, 0.0, 1.0
         while not self.advance(action) and not stop():
             pass
         self.record()
@@ -89,8 +91,7 @@ class Worker:
             )
             for part in used:
                 self.state.plans[BEST, part] = theirs[part]
-            for field in _BEST_FIELDS:
-                self.scratch[field] = leader.scratch[field]
+            self.state.best[:] = leader.state.best
         self.advance(RESUME)
 
 
@@ -110,10 +111,12 @@ def _allocate(problem: Problem, given_visits: int) -> State:
     contributions = int((problem.tasks["needs_end"] - problem.tasks["resources"]).max())
     most = min(MAX_VISITS, MAX_CELLS // width)
     visits = max(given_visits, min(_most_visits(problem), most)) + agents + 1
-    positions = min(2 * visits * problem.mission.timed + agents + 2, most)
+    positions = min((2 * visits if problem.mission.timed else 0) + agents + 2, most)
     members = 2 * min(agents, positions)
-    plans, (tally, coalitions, routes, left, visit_records, contribution_records) = _plans(
+    plans, (tally, terms, standing, coalitions, routes, left, visit_records, shares) = _plans(
         (state.TALLY, 1),
+        (np.float64, state.TERMS),
+        (np.float64, len(problem.levels)),
         (state.COALITION, tasks),
         (state.ROUTE, agents),
         (np.float64, *problem.holdings.shape),
@@ -126,11 +129,16 @@ def _allocate(problem: Problem, given_visits: int) -> State:
         **{field: getattr(problem, field) for field in shared},
         plans=plans,
         tally=tally[0],
+        terms=terms,
+        standing=standing,
         coalitions=coalitions,
         routes=routes,
         left=left,
         visits=visit_records,
-        contributions=contribution_records,
+        contributions=shares,
+        best=np.full(len(standing), -1.0),  # No plan has so few required tasks.
+        held=np.zeros(len(standing)),
+        weights=np.zeros(state.TERMS),
         settings=np.zeros(1, state.SETTINGS)[0],
         scratch=np.zeros(1, state.SCRATCH)[0],
         sequence=np.zeros(tasks, np.int64),

@@ -99,8 +99,9 @@ def _rehearse(network: AgentNetwork, strategy: str, steps: int | None, interval:
     for step in range(steps):
         if network.run.stop():
             return
-        for task in network.random.choices(tasks, k=batch) if step % interval == 0 else ():
-            network.announce(task)
+        if step % interval == 0:
+            for task in network.random.choices(tasks, k=batch):
+                network.announce(task)
         network.release(working.popleft())
         network.adapt(strategy)
         formed, _ = network.step()

@@ -16,20 +16,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.api import Coalition, Outcome, Run
+from teamform.core.api import SHORTCUTS, Coalition, Outcome, Run
 from teamform.core.parts import (
     NOWHERE,
     SLACK,
     Bools,
     Floats,
     Ints,
-    Muster,
     Schedule,
     central_messages,
     downstream_utility,
+    earliest_coalition,
 )
 from teamform.plugins.service_model.cfla.workloads import smallest_coalition
-from teamform.plugins.service_model.limits import SHORTCUTS
 
 WEIGHINGS = 1_500  # By default, the tasks that a whole run weighs, within the next bound.
 LEAST_BREADTH = 6
@@ -58,18 +57,18 @@ class _Planner:
     def __init__(self, run: Run, variant: str, breadth: int) -> None:
         self.run, self.mission, self.variant, self.breadth = run, run.mission, variant, breadth
         self.schedule = schedule = Schedule(run.mission)
-        self.muster, arrays = Muster(schedule), schedule.arrays
+        self.calendar, arrays = schedule.calendar, schedule.arrays
         self.workload, self.rate = arrays.of_tasks("workload"), arrays.of_agents("rate")
         self.worth = arrays.of_tasks("utility") + downstream_utility(run.mission)
         self.offers, self.needs = arrays.offers.astype(float), (arrays.slots > 0).astype(float)
         self.slots = arrays.slots * (self.workload == 0)[:, None]
-        self.urgency = np.lexsort((-self.worth, schedule.deadline))
+        self.urgency = np.lexsort((-self.worth, self.calendar.deadline))
         self.pending = np.ones(len(run.mission.tasks), dtype=bool)
 
     def allocate(self, now: float) -> None:
         """Allocate tasks, one at a time, until the agents that are free now can do no more."""
         schedule, refused = self.schedule, np.zeros_like(self.pending)
-        self.pending &= now + schedule.duration <= schedule.deadline + SLACK
+        self.pending &= now + self.calendar.duration <= self.calendar.deadline + SLACK
         while not self.run.stop():
             free = np.flatnonzero(schedule.free_at <= now)
             supply = self.offers[free].sum(axis=0)
@@ -94,18 +93,20 @@ class _Planner:
         if not possible.all() and 2 * len(free) >= len(schedule.free_at):
             self._give_up(tasks[~possible])
         first = np.where(capable, starts, np.inf).min(axis=1, initial=np.inf)
-        busy = schedule.duration[tasks] + self.workload[tasks] / (self.rate.max(initial=0.0) or 1.0)
+        busy = self.calendar.duration[tasks] + self.workload[tasks] / (
+            self.rate.max(initial=0.0) or 1.0
+        )
         order = np.argsort(self._delay(tasks, first + busy, now), kind="stable")
         candidates: list[Candidate] = []
         for k in order[possible[order]].tolist():
             t = int(tasks[k])
             if self.workload[t]:
                 coalition = smallest_coalition(
-                    self.muster, t, free, starts[k], self.rate[free] * capable[k]
+                    schedule, t, free, starts[k], self.rate[free] * capable[k]
                 )
             else:
-                coalition = self.muster.soonest(t, free, arrivals[k])
-            if coalition is None or self._costs(coalition) > self.worth[t]:
+                coalition = earliest_coalition(schedule, t, free, arrivals[k])
+            if coalition is None or self.mission.cost(coalition.agents) > self.worth[t]:
                 refused[t] = True
                 continue
             candidates.append(Candidate(t, coalition, coalition.span()[1]))
@@ -135,7 +136,7 @@ class _Planner:
 
         def rank(candidate: Candidate) -> tuple[float, ...]:
             t, coalition, end = candidate
-            members = np.array([self.mission.agent_index[a] for a in coalition.agents], np.intp)
+            members = np.array(self.mission.indices(coalition.agents), np.intp)
             arrivals = trips + np.where(schedule.free_at <= end, end, np.inf)
             if not self.mission.timed:
                 arrivals[:, members] = np.inf
@@ -147,7 +148,7 @@ class _Planner:
             return (
                 -float(f"{degree:.12g}"),
                 float(self._delay(t, end, now)),
-                schedule.deadline[t],
+                self.calendar.deadline[t],
                 t,
             )
 
@@ -156,15 +157,15 @@ class _Planner:
     def _weights(self, t: int, others: Ints) -> Floats:
         if self.variant == "cfla":
             return self.worth[others]
-        size = self.workload + self.schedule.duration
+        size = self.workload + self.calendar.duration
         lightness = 2 - (size[others] - size.min()) / np.ptp(size) if np.ptp(size) else 1.0
-        later = self.schedule.deadline[others] >= self.schedule.deadline[t]
+        later = self.calendar.deadline[others] >= self.calendar.deadline[t]
         return self.worth[others] * lightness * later
 
     def _feasible(self, tasks: Ints, agents: Ints, starts: Floats, capable: Bools) -> Bools:
         """Whether all these agents, from these starts on, would be enough for each task."""
         # Finite, so that an agent that never arrives has no time to spare even without a deadline.
-        latest = np.minimum(self.schedule.deadline[tasks] - self.schedule.duration[tasks], 1e100)
+        latest = np.minimum(self.calendar.deadline[tasks] - self.calendar.duration[tasks], 1e100)
         spare = latest[:, None] + SLACK - starts
         # Not `@`: on long, thin arrays, waking its threads takes longer than the sums.
         in_time = np.einsum("ta,as->ts", spare >= 0, self.offers[agents])
@@ -182,6 +183,3 @@ class _Planner:
     def _delay(self, tasks: Ints | int, ends: Floats | float, now: float) -> Floats:
         """The time to the end for each unit of utility."""
         return (np.maximum(ends - now, 0) + SLACK) / (self.worth[tasks] + SLACK)
-
-    def _costs(self, coalition: Coalition) -> float:
-        return sum(self.mission.agent(name).cost for name in coalition.agents)

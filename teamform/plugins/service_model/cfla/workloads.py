@@ -3,19 +3,19 @@
 import numpy as np
 
 from teamform.core.api import Coalition, Member
-from teamform.core.parts import SLACK, Bools, Floats, Ints, Muster, within_limit, work_end
+from teamform.core.parts import SLACK, Bools, Floats, Ints, Schedule, within_limit, work_end
 
 
 def smallest_coalition(
-    muster: Muster, t: int, agents: Ints, starts: Floats, rates: Floats
+    schedule: Schedule, t: int, agents: Ints, starts: Floats, rates: Floats
 ) -> Coalition | None:
     """Of the smallest coalitions that are in time, the one that ends first.
 
     `starts` is infinite for an agent that may not join, and `rates` is 0 for one that cannot help.
     """
-    mission, task = muster.mission, muster.mission.tasks[t]
-    assigned = np.isin(agents, muster.assigned(t)) if task.assign else np.zeros(len(agents), bool)
-    latest = muster.schedule.latest_ends(t, agents)
+    mission, task = schedule.mission, schedule.mission.tasks[t]
+    assigned = np.isin(agents, mission.indices(task.assign))
+    latest = schedule.latest_ends(t, agents)
     usable = np.isfinite(starts) & (assigned | (rates > 0))
     while (usable & assigned).sum() == len(task.assign):
         pool = np.flatnonzero(usable)

@@ -18,23 +18,23 @@ from functools import partial
 
 import numpy as np
 
-from teamform.core.api import Coalition, Mission, Outcome, Plan, Run, Task
+from teamform.core.api import TOLERANCE, Coalition, Outcome, Plan, Run, Task
 from teamform.core.parts import (
-    TOLERANCE,
     Feasibility,
-    Muster,
     Schedule,
     central_messages,
     downstream_utility,
+    earliest_coalition,
     net_utility,
     plan_utility,
+    pruned,
 )
 
 NODE_ROWS = 75_000  # By default, a horizon's nodes times the programme's rows.
 
 
 def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
-    mission, feasibility = run.mission, Feasibility(run.mission)
+    mission, feasibility = run.mission, run.mission.derived(Feasibility)
     ends = feasibility.earliest_end.tolist()
     bound = sum(
         task.earns(end) for task, end in zip(mission.tasks, ends, strict=True) if end < np.inf
@@ -54,7 +54,8 @@ def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
                 break
             stop = run.stop.share(1.0 if horizon == full else 0.25)
             ordered, proved = programme.solve(horizon, best, nodes, stop)
-            best = max(best, _earliest(mission, ordered), key=utility)
+            exact = pruned(mission, Schedule(mission).replay(ordered))  # Free of rounding.
+            best = max(best, exact, key=utility)
             if horizon == full and programme.is_exact:
                 bound = min(bound, proved)
     details = {"greedy": utility(starts[0]), "bound": max(bound, utility(best))}
@@ -64,11 +65,7 @@ def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
 def _greedy(run: Run, merit: Callable[[Task, float, float], tuple[float, float]]) -> Plan:
     """Append the task of most merit, with the agents that arrive first, until none fits."""
     mission, schedule = run.mission, Schedule(run.mission)
-    muster, ahead, agents = (
-        Muster(schedule),
-        downstream_utility(mission),
-        np.arange(len(mission.agents)),
-    )
+    ahead, agents = downstream_utility(mission), np.arange(len(mission.agents))
 
     def rank(option: Coalition) -> tuple[float, float]:
         return merit(mission.task(option.task), net_utility(mission, option), option.span()[1])
@@ -78,7 +75,7 @@ def _greedy(run: Run, merit: Callable[[Task, float, float], tuple[float, float]]
         options = [
             coalition
             for t, arrivals in zip(tasks.tolist(), schedule.arrivals(tasks, agents), strict=True)
-            if (coalition := muster.soonest(t, agents, arrivals))
+            if (coalition := earliest_coalition(schedule, t, agents, arrivals))
             and net_utility(mission, coalition) + ahead[t] >= 0
         ]
         if not options:
@@ -97,12 +94,3 @@ def _quickest(_: Task, reward: float, end: float) -> tuple[float, float]:
 
 def _most_urgent(task: Task, reward: float, end: float) -> tuple[float, float]:
     return -task.deadline, reward / (1 + end) / (task.slots or 1)
-
-
-def _earliest(mission: Mission, ordered: list[Coalition]) -> Plan:
-    """The coalitions in this order, each as early as it can be: exact times, free of rounding."""
-    schedule = Schedule(mission)
-    for task, members, *_ in ordered:
-        if coalition := schedule.earliest(mission.task_index[task], members):
-            schedule.commit(coalition)
-    return schedule.plan()

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from ortools.linear_solver.pywraplp import MPSolverParameters, Solver
 
-from teamform.core.api import Coalition, Plan, Stop
-from teamform.core.parts import Feasibility, members_of
-from teamform.plugins.service_model.limits import SHORTCUTS
+from teamform.core.api import SHORTCUTS, Coalition, Plan, Stop
+from teamform.core.parts import CLOSED, Feasibility, members_of
 
 Term = Any  # A variable or a linear expression.
 
@@ -40,7 +39,7 @@ class Programme:
         self.mission = mission = feasibility.mission
         self.solver = solver = Solver.CreateSolver("SCIP")
         self.tasks = np.flatnonzero(np.isfinite(feasibility.earliest_end)).tolist()
-        self.span = self._span()
+        self.span = feasibility.calendar.horizon or 1.0
         self.done = {t: solver.BoolVar("") for t in self.tasks}
         self.end = {t: solver.NumVar(*self._window(t), "") for t in self.tasks}
         self.fills: dict[tuple[int, int, str], Term] = {}  # [task, agent, service]
@@ -85,19 +84,6 @@ class Programme:
             return [], math.inf
         return self._coalitions(), solver.Objective().BestBound()
 
-    def _span(self) -> float:
-        """A time by which any plan has ended, if it starts each task as early as it can."""
-        mission, sites = self.mission, self.sites
-        agents = np.arange(len(mission.agents))[:, None]
-        origins = np.column_stack([sites.agent_start, np.tile(sites.task_end, (len(agents), 1))])
-        span = max(
-            [0.0, *(a.available for a in mission.agents), *(t.release for t in mission.tasks)]
-        )
-        for t in self.tasks:
-            trips = sites.travel(agents, origins, sites.task_start[t])
-            span += mission.tasks[t].duration + float(trips.max(initial=0.0))
-        return span or 1.0
-
     def _window(self, t: int) -> tuple[float, float]:
         earliest = float(self.feasibility.earliest_end[t])
         latest = max(earliest, min(self.mission.tasks[t].deadline, self.span))
@@ -136,6 +122,9 @@ class Programme:
         for (i, joins), arrival, home in zip(
             self.joins[t].items(), arrivals, ways_home, strict=True
         ):
+            if CLOSED in (arrival, home):
+                self.solver.Add(joins <= 0)
+                continue
             if (wait := (arrival + task.duration) / self.span - end.lb()) > 0:
                 self.solver.Add(end >= end.lb() + wait * joins)
             if (cut := end.ub() - (self.mission.agents[i].until - home) / self.span) > 0:
@@ -154,7 +143,7 @@ class Programme:
                 self._separate(x, y, trip, 2 - self.joins[a][i] - self.joins[b][i] + other_way)
 
     def _separate(self, earlier: int, later: int, trip: float, unless: Term) -> None:
-        gap = (trip + self.mission.tasks[later].duration) / self.span
+        gap = min(2.0, (trip + self.mission.tasks[later].duration) / self.span)  # It may be closed.
         big = self.end[earlier].ub() + gap - self.end[later].lb()
         if big > 0:
             self.solver.Add(self.end[later] >= self.end[earlier] + gap - big * unless)
@@ -192,14 +181,14 @@ class Programme:
 
     def _coalitions(self) -> list[Coalition]:
         mission = self.mission
-        teams: dict[int, dict[int, str | None]] = {
-            t: dict.fromkeys(mission.agent_index[name] for name in mission.tasks[t].assign)
+        roles: dict[int, dict[int, str | None]] = {
+            t: dict.fromkeys(mission.indices(mission.tasks[t].assign))
             for t in mission.topological_order
             if t in self.done and self.done[t].solution_value() > 0.5
         }
         for (t, i, service), fills in self.fills.items():
             if fills.solution_value() > 0.5:
-                teams[t][i] = service
+                roles[t][i] = service
 
         def middle(t: int) -> float:
             """Ordering by midpoints, rounding cannot swap two tasks that touch."""
@@ -208,6 +197,6 @@ class Programme:
             )
 
         return [
-            Coalition(mission.tasks[t].id, members_of(mission, teams[t]))
-            for t in sorted(teams, key=middle)
+            Coalition(mission.tasks[t].id, members_of(mission, roles[t]))
+            for t in sorted(roles, key=middle)
         ]

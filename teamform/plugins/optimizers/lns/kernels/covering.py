@@ -40,14 +40,13 @@ def _choose_freely(s: State, task: Any, limit: float) -> None:
             push(heap, ratio, g)
         else:
             join(s, task, g)
-            total += s.positions[g].price * (
-                s.members[scratch.bank + scratch.size - 1].slot != NONE
-            )
+            if s.members[scratch.bank + scratch.size - 1].slot != NONE:
+                total += s.positions[g].price
 
 
 @step
 def _reach(s: State, a: int, parent: int, stamps: tuple[int, int], count: int) -> int:
-    """Put an agent's position on the frontier, if it is open and not yet there. Returns the count."""
+    """Put an agent's position on the frontier, if it is open and new. Returns the count."""
     mark = s.agent_marks[a]
     if mark.priced != stamps[0] or s.positions[mark.position].reached == stamps[1]:
         return count
@@ -60,7 +59,7 @@ def _reach(s: State, a: int, parent: int, stamps: tuple[int, int], count: int) -
 
 @step
 def _best_connected(s: State, task: Any, priced: int) -> int:
-    """Search outward from the members and manager for the best position, counting its relays' price."""
+    """Search outward from the members and manager for the best position, relays included."""
     scratch, stamps, count, done = s.scratch, (priced, new_stamp(s)), 0, 0
     for m in range(scratch.bank, scratch.bank + scratch.size):
         count = _reach(s, s.positions[s.members[m].position].agent, NONE, stamps, count)
@@ -84,17 +83,16 @@ def _best_connected(s: State, task: Any, priced: int) -> int:
 
 @step
 def _choose_connected(s: State, task: Any) -> None:
-    """Grow a coalition from its manager, or else from each of the best few positions until one works."""
+    """Grow a coalition from its manager, or else from each of the best few positions in turn."""
     scratch, roots, priced = s.scratch, s.ranking, new_stamp(s)
     roots[0].item = 0
     for k in range(scratch.active):
         g = s.active[k]
-        s.agent_marks[s.positions[g].agent].priced, s.agent_marks[s.positions[g].agent].position = (
-            priced,
-            g,
-        )
+        mark = s.agent_marks[s.positions[g].agent]
+        mark.priced, mark.position = priced, g
         push(roots, _ratio(s, task, g, s.positions[g].price + scratch.bias), g)
-    for _ in range(1 if task.manager != NONE else min(scratch.active, 3 * s.settings.tries)):
+    tries = 1 if task.manager != NONE else min(scratch.active, 3 * s.settings.tries)
+    for _ in range(tries):
         begin(s, task)
         for k in range(scratch.active):
             s.positions[s.active[k]].chosen = False

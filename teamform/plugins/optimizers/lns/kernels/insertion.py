@@ -1,4 +1,4 @@
-"""Inserting one task: trying each start at which another position opens, and keeping the cheapest."""
+"""Inserting one task: at the cheapest of the starts at which another position opens."""
 
 import math
 from typing import Any
@@ -8,7 +8,18 @@ from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
 from teamform.plugins.optimizers.lns.kernels.covering import cover
 from teamform.plugins.optimizers.lns.kernels.positions import gather
 from teamform.plugins.optimizers.lns.kernels.routes import disband, link, new_visit, set_status
-from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, SLACK, State
+from teamform.plugins.optimizers.lns.kernels.state import (
+    AGENTS,
+    COST,
+    DISTANCE,
+    DONE,
+    NONE,
+    SLACK,
+    TASKS,
+    TRAVEL_TIME,
+    UTILITY,
+    State,
+)
 from teamform.plugins.optimizers.lns.kernels.timing import can_work, latest_finish, propagate
 
 # The work after which a sweep settles for what it has, so that no slice runs long.
@@ -17,7 +28,7 @@ PATIENCE = 10_000_000
 
 @inlined
 def _price(s: State, position: Any, end: float, tail: float) -> float:
-    """A position's price, which rises with the delay to what follows it and to the plan's finish."""
+    """A position's price, which rises with the delay to what follows, and to the finish."""
     overrun = max(0.0, end + max(position.tail, tail) - s.scratch.goal)
     delay = max(0.0, end - position.idle_until)
     return position.base + s.settings.push_price * delay + s.settings.overrun_price * overrun
@@ -25,7 +36,7 @@ def _price(s: State, position: Any, end: float, tail: float) -> float:
 
 @inlined
 def _review(s: State, task: Any, start: float, end: float, tail: float, limit: float) -> float:
-    """Price the active positions at a start, and drop those that are over. Returns the least price."""
+    """Price the active positions at a start, dropping those that are over. Returns the least."""
     kept, least = 0, math.inf
     for k in range(s.scratch.active):
         position = s.positions[s.active[k]]
@@ -39,10 +50,11 @@ def _review(s: State, task: Any, start: float, end: float, tail: float, limit: f
         least = min(least, position.price)
     s.scratch.work += 10 + 6 * s.scratch.active
     s.scratch.active = kept
-    for k in range(kept if task.workload else 0):
-        position = s.positions[s.active[k]]
-        agent = s.agents[position.agent]
-        position.work = agent.rate * (end - position.ready) * can_work(s, agent, task)
+    if task.workload:
+        for k in range(kept):
+            position = s.positions[s.active[k]]
+            agent = s.agents[position.agent]
+            position.work = agent.rate * (end - position.ready) * can_work(s, agent, task)
     return least
 
 
@@ -79,7 +91,7 @@ def _sweep(s: State, t: int) -> tuple[int, float]:
     for g in range(scratch.positions):
         push(heap, s.positions[g].ready, g)
     scratch.work += 35 * scratch.positions
-    urgency = s.settings.time_price * task.decay
+    urgency = s.settings.decay_price * task.decay + s.settings.wait_price
     best, size, best_end, give_up = math.inf, NONE, 0.0, scratch.work + PATIENCE
     while heap[0].item and scratch.work < give_up:
         start, fresh = heap[1].key, False
@@ -126,14 +138,16 @@ def _form(s: State, t: int) -> tuple[int, float]:
     task, scratch = s.tasks[t], s.scratch
     size, end, give_up = NONE, 0.0, scratch.work + PATIENCE
     sure = task.resources == task.needs_end and not task.workload and not s.rules.networked
-    for attempt in range(1 if sure else s.settings.tries * (3 if task.workload else 1)):
+    tries = 3 * s.settings.tries if task.workload else s.settings.tries
+    for attempt in range(tries):
         scratch.length = _draw_length(s, task, attempt) if task.workload else task.duration
         # A bias makes all members equally dear, and so prefers the fewest.
         scratch.bias = s.positions[0].base * 1e3 * (attempt % 2)
         if s.rules.max_size < len(s.agents) and attempt == 0 and uniform(s) < 0.5:
             scratch.bias = s.positions[0].base * 4 * uniform(s)
-        for g in range(scratch.positions if attempt > 1 else 0):
-            s.positions[g].base *= 0.3 + 1.7 * uniform(s)
+        if attempt > 1:
+            for g in range(scratch.positions):
+                s.positions[g].base *= 0.3 + 1.7 * uniform(s)
         if s.rules.timed:
             size, end = _sweep(s, t)
         else:
@@ -141,7 +155,7 @@ def _form(s: State, t: int) -> tuple[int, float]:
             for g in range(scratch.positions):
                 s.active[g], s.positions[g].price = g, s.positions[g].base
             size = scratch.size if cover(s, task, math.inf) < math.inf else NONE
-        if size != NONE or scratch.work > give_up:
+        if size != NONE or sure or scratch.work > give_up:
             break
     return size, end
 
@@ -162,6 +176,27 @@ def _commit(s: State, t: int, size: int) -> None:
         link(s, i, position.prev)
 
 
+@inlined
+def _worth(s: State, task: Any, end: float) -> float:
+    """What a task brings to the objective's first level."""
+    level = s.levels[1]
+    return level[UTILITY] * max(0.0, task.utility - task.decay * end) + level[TASKS]
+
+
+@inlined
+def _cost(s: State, size: int) -> float:
+    """What the coalition in the bank takes from that level. Later tasks may share its trips."""
+    level, own, shared = s.levels[1], 0.0, 0.0
+    for m in range(s.scratch.bank, s.scratch.bank + size):
+        position = s.positions[s.members[m].position]
+        agent = s.agents[position.agent]
+        own += (level[UTILITY] - level[COST]) * agent.cost
+        shared -= (level[TRAVEL_TIME] + level[DISTANCE] / agent.pace) * position.detour
+        if not (s.routes[position.agent].size or agent.used):
+            shared -= level[AGENTS]
+    return own + shared / s.scratch.boldness
+
+
 @step
 def insert(s: State, t: int, at_a_loss: bool) -> bool:
     """Give a task its members, if it fits and pays. Its prerequisites are done or pending.
@@ -176,16 +211,11 @@ def insert(s: State, t: int, at_a_loss: bool) -> bool:
         size, end = _form(s, t)
     if size == NONE or s.tally.visits + size > len(s.visits):
         return False
-    cost = 0.0
-    for m in range(s.scratch.bank, s.scratch.bank + size):
-        cost += s.agents[s.positions[s.members[m].position].agent].cost
-    must_pay = s.settings.by_utility and not at_a_loss and not task.required
-    if must_pay and cost > max(0.0, task.utility - task.decay * end * (not task.workload)):
+    cost = 0.0 if at_a_loss or task.required else _cost(s, size)
+    if cost > _worth(s, task, 0.0 if task.workload else end):
         return False
     _commit(s, t, size)
-    in_time = propagate(s)
-    earns = max(0.0, task.utility - task.decay * s.coalitions[t].end)
-    if in_time and not (must_pay and cost > earns):
+    if propagate(s) and cost <= _worth(s, task, s.coalitions[t].end):
         return True
     disband(s, t)
     propagate(s)

@@ -79,7 +79,9 @@ def _reopen(s: State, task: Any) -> None:
             member = s.members[m]
             # Another slot's claim might not leave what the member has given.
             fixed = member.slot == NONE or (s.rules.has_claims and member.gave)
-            for j in range(0 if fixed or s.demands[member.slot].open else services):
+            if fixed or s.demands[member.slot].open:
+                continue
+            for j in range(services):
                 if s.demands[j].open and s.residual[member.position, j] > 0:
                     demand = s.demands[member.slot]
                     demand.open, demand.mover, demand.target, grew = True, m, j, True
@@ -167,6 +169,8 @@ def join(s: State, task: Any, g: int) -> None:
         _give(s, task, m)
         if s.rules.has_claims and member.slot == NONE and not member.gave:
             _take_slot(s, task, member)
+        if s.rules.has_claims and member.slot != NONE and member.gave:
+            _reopen(s, task)  # It can no longer move to another slot.
     if scratch.work_missing > 0:
         scratch.work_missing -= position.work * (1 + 1e-12)
         scratch.unmet -= scratch.work_missing <= 0
@@ -178,13 +182,16 @@ def _others_cover(s: State, task: Any, m: int, commit: bool) -> bool:
     bank = s.scratch.bank
     for j in range(task.resources - task.needs, task.needs_end - task.needs):
         missing, need = s.shares[m, j], s.needs[task.needs + j]
-        for k in range(bank, bank + s.scratch.size if missing else 0):
+        if not missing:
+            continue
+        for k in range(bank, bank + s.scratch.size):
             other = s.members[k]
             if k != m and not need.together and (not need.apart or s.shares[k, j] > 0):
                 spare = _free_residual(s, task, other.position, other.slot, j) - s.shares[k, j]
                 amount = max(0.0, min(missing, spare))
                 missing -= amount
-                s.shares[k, j] += amount * commit
+                if commit:
+                    s.shares[k, j] += amount
         s.scratch.work += 3 * s.scratch.size
         if missing > 1e-12:
             return False

@@ -7,6 +7,8 @@ from teamform.plugins.optimizers.lns.kernels.basics import below, new_stamp, tra
 from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
 from teamform.plugins.optimizers.lns.kernels.routes import site_after
 from teamform.plugins.optimizers.lns.kernels.state import (
+    BUSIEST,
+    FINISHES,
     IDLE_TIME,
     NONE,
     ROUTE_ENDS,
@@ -39,7 +41,7 @@ def _holding(s: State, a: int, capability: int) -> float:
 
 @step
 def _spare(s: State, position: Any, r: int) -> float:
-    """What the position's agent has of a resource, less what the stop that it would share is using."""
+    """What the position's agent has of a resource, less what its stop is already using."""
     capability = s.offers.shape[1] + r
     amount = s.left[position.agent, r]
     i = position.prev if position.shared and not s.capabilities[capability].spent else NONE
@@ -87,9 +89,17 @@ def _describe(s: State, task: Any, a: int, prev: int, following: int, shared: bo
 
 
 @inlined
-def _base_price(s: State, a: int, load: float) -> float:
-    agent, settings = s.agents[a], s.settings
-    price = settings.cost_weight * agent.cost + settings.load_price * agent.value * load
+def _base_price(s: State, task: Any, a: int, detour: float) -> float:
+    agent, route, settings = s.agents[a], s.routes[a], s.settings
+    load = detour + settings.duration_share * task.duration + 1e-3 if s.rules.timed else 1.0
+    price = settings.cost_price * agent.cost + settings.load_price * agent.value * load
+    price += (settings.travel_price + settings.distance_price / agent.pace) * detour
+    if settings.busy_price:
+        busy = agent.prior_busy + route.work + route.trips + route.way_home
+        overrun = busy + detour + task.duration - s.terms[BUSIEST] + settings.margin
+        price += settings.busy_price * max(0.0, overrun)
+    if not (route.size or agent.used):
+        price += settings.agent_price
     if s.agent_marks[a].previous != s.scratch.search:
         price += settings.change_price
     return (price + 1e-12) * (1 + s.scratch.noise * uniform(s))
@@ -106,18 +116,15 @@ def _can_share(s: State, task: Any, prev: int) -> bool:
 @inlined
 def _fit(s: State, task: Any, a: int, prev: int, following: int, shared: bool) -> float:
     """Time the next position. Returns the travel that it adds."""
-    agent, position, here = (
-        s.agents[a],
-        s.positions[s.scratch.positions],
-        site_after(s, s.agents[a], prev),
-    )
+    agent, position = s.agents[a], s.positions[s.scratch.positions]
+    here = site_after(s, agent, prev)
     trip = travel(s, agent, here, task.site)
     ready = arrival(s, prev) if shared else departure(s, agent, prev) + trip
     here = here if task.end_site == NONE else task.end_site
     if following == NONE:
         onward, tail, latest_end = travel(s, agent, here, agent.end_site), 0.0, agent.until
-        saved = 0.0 if prev == NONE else s.routes[a].way_home
-        idle_until = math.inf if s.settings.finish_weight == 0 else s.routes[a].finish
+        saved = agent.way_home if prev == NONE else s.routes[a].way_home
+        idle_until = s.routes[a].finish if s.weights[FINISHES] else math.inf
     else:
         visit = s.visits[following]
         onward, saved = travel(s, agent, here, s.tasks[visit.task].site), visit.trip
@@ -133,9 +140,24 @@ def _fit(s: State, task: Any, a: int, prev: int, following: int, shared: bool) -
     return max(0.0, trip + onward - saved)
 
 
+@inlined
+def _add_position(
+    s: State, task: Any, a: int, prev: int, following: int, shared: bool, until: float
+) -> float:
+    """List a position if the task fits it. Returns the start before which earlier ones serve."""
+    position, detour = s.positions[s.scratch.positions], _fit(s, task, a, prev, following, shared)
+    fits = position.ready < until and position.ready + task.duration <= position.latest_end + SLACK
+    if not (fits and _describe(s, task, a, prev, following, shared)):
+        return until
+    position.detour, position.base = detour, _base_price(s, task, a, detour)
+    position.until = until
+    s.scratch.positions += 1
+    return position.ready
+
+
 @step
 def _add_timed_positions(s: State, task: Any, a: int, bounds: tuple[float, float, float]) -> None:
-    """Walk a route backward. At any start, the agent's position is the last that it can come from."""
+    """Walk a route backward. At any start, the position is the last that the agent can reach."""
     after, before, tail = bounds
     scratch = s.scratch
     following, prev, until = NONE, s.routes[a].last, math.inf
@@ -147,21 +169,10 @@ def _add_timed_positions(s: State, task: Any, a: int, bounds: tuple[float, float
         usable = prev == NONE or not (waits or earlier.start > scratch.latest + SLACK)
         if s.rules.overlap and following != NONE and s.visits[following].shared:
             usable = False
-        for shared in range(1 + (s.rules.overlap and _can_share(s, task, prev)) if usable else 0):
-            detour, position = (
-                _fit(s, task, a, prev, following, shared > 0),
-                s.positions[scratch.positions],
-            )
-            fits = (
-                position.ready < until
-                and position.ready + task.duration <= position.latest_end + SLACK
-            )
-            if fits and _describe(s, task, a, prev, following, shared > 0):
-                position.base = _base_price(
-                    s, a, detour + s.settings.duration_share * task.duration + 1e-3
-                )
-                position.until, until = until, position.ready
-                scratch.positions += 1
+        if usable:
+            until = _add_position(s, task, a, prev, following, False, until)
+            if s.rules.overlap and _can_share(s, task, prev):
+                until = _add_position(s, task, a, prev, following, True, until)
         if prev == NONE or earlier.order <= after or s.settings.reach == ROUTE_ENDS:
             break
         following, prev = prev, s.visits[prev].prev
@@ -180,7 +191,7 @@ def _consider(s: State, task: Any, a: int, bounds: tuple[float, float, float]) -
             and is_open(s, a)
             and _describe(s, task, a, last, NONE, last != NONE)
         ):
-            s.positions[count].base = _base_price(s, a, 1.0)
+            s.positions[count].base = _base_price(s, task, a, 0.0)
             scratch.positions += 1
         mark.free = scratch.positions > count
     return bool(mark.free)

@@ -46,6 +46,7 @@ def retrace(s: State, a: int, prev: int) -> None:
         task = s.tasks[visit.task]
         trip = travel(s, agent, here, task.site)
         s.tally.load += agent.value * (trip - visit.trip)
+        route.trips += trip - visit.trip
         visit.trip = trip
         mark_from(s, i)
         mark_before(s, i)
@@ -68,6 +69,12 @@ def _account(s: State, i: int, sign: float) -> None:
     s.tally.load += (
         sign * agent.value * (task.duration + visit.trip if s.rules.timed else visit.whole)
     )
+    route = s.routes[visit.agent]
+    route.size += int(sign)
+    route.trips += sign * visit.trip
+    route.work += sign * visit.length
+    if task.driven:
+        route.carried += sign * travel(s, agent, task.site, task.end_site)
     s.scratch.work += 25
     for j in range(task.resources, task.needs_end):
         capability = s.capabilities[s.needs[j].capability]

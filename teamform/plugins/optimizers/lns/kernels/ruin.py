@@ -14,12 +14,11 @@ from teamform.plugins.optimizers.lns.kernels.basics import (
 from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
 from teamform.plugins.optimizers.lns.kernels.positions import is_open
 from teamform.plugins.optimizers.lns.kernels.routes import disband
-from teamform.plugins.optimizers.lns.kernels.state import DONE, NONE, OUT, State
+from teamform.plugins.optimizers.lns.kernels.state import DONE, MAKESPAN, NONE, OUT, State
 from teamform.plugins.optimizers.lns.kernels.timing import propagate
 
-NEARBY = (
-    48  # With more agents than this to choose from, only those near the ruin are sure of a look.
-)
+# With more agents than this to choose from, only those near the ruin are sure of a look.
+NEARBY = 48
 BY_CHANCE, BY_PRIORITY, BY_SIZE, EARLY_FIRST, LATE_FIRST = range(5)
 MAX_REMOVALS, MAX_ADDITIONS = 10, 8
 # The chances that a ruin starts at a task that holds the score back, favours tasks that share its
@@ -40,7 +39,7 @@ def enqueue(s: State, t: int, rule: int) -> None:
     elif rule == BY_SIZE:
         key = -task.size * (task.duration + 1e-9) * (1 + key)
     elif rule != BY_CHANCE:
-        time = coalition.start if coalition.status != OUT else coalition.release
+        time = coalition.start if coalition.status != OUT else task.release
         key = (time + 2 * key * task.duration) * (1 if rule == EARLY_FIRST else -1)
     push(s.queue, key - 1e12 * task.urgent, t)
 
@@ -93,19 +92,20 @@ def _mark_mates(s: State, seed: int) -> int:
 def _choose_seed(s: State) -> tuple[int, float]:
     """A task and a time to ruin around. It is often one that holds the score back."""
     seed = below(s, len(s.tasks))
-    for _ in range(8 if uniform(s) < FOCUSED else 0):
+    draws = 8 if uniform(s) < FOCUSED else 0
+    for _ in range(draws):
         coalition = s.coalitions[seed]
-        critical = coalition.end + coalition.tail >= s.tally.makespan * (1 - 1e-9)
-        if s.settings.makespan_weight and coalition.status == DONE and critical:
+        critical = coalition.end + coalition.tail >= s.terms[MAKESPAN] * (1 - 1e-9)
+        if s.weights[MAKESPAN] and coalition.status == DONE and critical:
             break
         if coalition.changes or (coalition.status == OUT and not s.settings.keeps_count):
             break
         seed = below(s, len(s.tasks))
-    coalition = s.coalitions[seed]
+    task, coalition = s.tasks[seed], s.coalitions[seed]
     if coalition.status == DONE:
         return seed, coalition.start + uniform(s) * (coalition.end - coalition.start)
-    last = max(coalition.release, min(s.tasks[seed].deadline, s.tally.makespan))
-    return seed, coalition.release + uniform(s) * (last - coalition.release)
+    last = max(task.release, min(task.deadline, s.terms[MAKESPAN]))
+    return seed, task.release + uniform(s) * (last - task.release)
 
 
 @inlined
@@ -134,12 +134,13 @@ def _rank(s: State, seed: int, time: float, done: int, undone: int) -> None:
         task, coalition, distance = s.tasks[t], s.coalitions[t], uniform(s)
         is_done = coalition.status == DONE
         if not scattered:
-            start = coalition.start if is_done else coalition.release
+            start = coalition.start if is_done else task.release
             end = coalition.end if is_done else task.deadline
             apart = by_time * max(0.0, start - time, time - end)
             apart += by_space * straight_line(s, s.tasks[seed].site, task.site)
             distance = (apart + 1e-9) * (1 + distance / 2)
-        distance *= t != seed
+        if t == seed:
+            distance = 0.0
         if not is_done:
             _keep_nearest(s, s.starts, undone, distance / task.priority, t)
         elif coalition.first != NONE:
@@ -161,8 +162,8 @@ def _collect_members(s: State, t: int) -> None:
 
 @step
 def _collect_all(s: State) -> None:
-    """Make every agent that can take more work the nearby, if they are few enough."""
-    count, limit = 0, NEARBY + s.scratch.nearby * (not s.rules.timed)
+    """Count every agent that can take more work as nearby, if they are few enough."""
+    count, limit = 0, NEARBY if s.rules.timed else NEARBY + s.scratch.nearby
     for a in range(len(s.agents)):
         s.frontier[count] = a
         count += is_open(s, a)
@@ -179,8 +180,11 @@ def ruin(s: State) -> int:
     """Returns the rule that orders the queue."""
     scratch, settings = s.scratch, s.settings
     seed, time = _choose_seed(s)
+    if s.coalitions[seed].status == DONE and uniform(s) < settings.levelling:
+        finish = s.coalitions[seed].end + s.coalitions[seed].tail
+        scratch.goal = min(scratch.goal, finish - settings.margin * uniform(s))
     removals = 1 + below(s, MAX_REMOVALS)
-    bystanders = 12 * (s.rules.timed and len(s.agents) > NEARBY)
+    bystanders = 12 if s.rules.timed and len(s.agents) > NEARBY else 0
     _rank(s, seed, time, removals + bystanders, 1 + below(s, MAX_ADDITIONS))
     rule = below(s, 5 if s.rules.timed else 2)
     if not settings.keeps_count and uniform(s) < GREEDY:

@@ -1,20 +1,45 @@
 """Scoring the working plan, and copying plans."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from teamform.core.parts import DELAY
 from teamform.plugins.optimizers.lns.kernels.compiling import inlined, step
-from teamform.plugins.optimizers.lns.kernels.state import BEST, DONE, SLACK, VISIT, WORKING, State
+from teamform.plugins.optimizers.lns.kernels.state import (
+    AGENTS,
+    BEST,
+    BUSIEST,
+    BUSYNESS,
+    CHANGES,
+    COST,
+    DISTANCE,
+    DONE,
+    FINISHES,
+    LOAD,
+    MAKESPAN,
+    REQUIRED,
+    SLACK,
+    SPREAD,
+    TASKS,
+    TERMS,
+    TRAVEL_TIME,
+    UTILITY,
+    VISIT,
+    WAIT,
+    WORKING,
+    State,
+)
 
 _VISIT_WORDS = VISIT.itemsize // 8
 
 
-@step
-def score(s: State) -> None:
-    """Fill in the tally. The energy is what annealing lowers: the objective, made smoother."""
-    tally, settings = s.tally, s.settings
-    required, changes, late, utility, cost, makespan, squares = 0, 0, False, 0.0, 0.0, 0.0, 0.0
+@inlined
+def _score_tasks(s: State) -> None:
+    required, changes, late = 0, 0.0, False
+    utility, cost, wait, makespan = 0.0, 0.0, s.rules.prior_wait, s.rules.prior_makespan
     for t in range(len(s.tasks)):
         task, coalition = s.tasks[t], s.coalitions[t]
         changes += coalition.changes
@@ -22,28 +47,62 @@ def score(s: State) -> None:
             required += task.required
             utility += max(0.0, task.utility - task.decay * coalition.end)
             cost += coalition.cost
+            wait += coalition.start - task.waits_from
             makespan = max(makespan, coalition.end)
             late |= coalition.end > task.deadline + SLACK
-            # An early start is no change until the last pass has tried to put it back.
-            shift = coalition.start - task.previous_start
-            changes += (abs(shift) if settings.exact_starts else shift) > SLACK
-    for a in range(len(s.agents) if s.rules.timed else 0):
-        finish = s.routes[a].finish
-        makespan, squares = max(makespan, finish), squares + finish * finish
-        late |= finish > s.agents[a].until + SLACK
-    s.scratch.work += 5 * len(s.tasks) + 3 * len(s.agents) * s.rules.timed
-    tally.required, tally.changes, tally.late = required, changes, late
-    tally.utility, tally.cost, tally.makespan = utility - cost, cost, makespan
-    tally.finishes = math.sqrt(squares / max(1, len(s.agents)))
-    tally.energy = (
-        settings.makespan_weight * makespan
-        + settings.finish_weight * tally.finishes
-        + settings.cost_weight * cost
-        + settings.load_weight * tally.load
-        + settings.change_weight * tally.changes
-        - settings.utility_weight * utility
-        - settings.task_weight * tally.tasks
-    )
+            if coalition.start > task.previous_start + SLACK:
+                changes += DELAY
+    terms, s.tally.late = s.terms, late
+    terms[REQUIRED], terms[TASKS], terms[CHANGES] = required, s.tally.tasks, changes
+    terms[UTILITY], terms[COST], terms[MAKESPAN] = utility - cost, cost, makespan
+    terms[WAIT], terms[LOAD] = wait / max(1, s.rules.prior_tasks + s.tally.tasks), s.tally.load
+
+
+@inlined
+def _score_routes(s: State) -> None:
+    terms, used, spread, distance, travel_time = s.terms, 0, 0.0, 0.0, 0.0
+    makespan, finishes, busiest, busyness = terms[MAKESPAN], 0.0, 0.0, 0.0
+    for a in range(len(s.agents)):
+        agent, route = s.agents[a], s.routes[a]
+        if route.size:
+            trips, finish = route.trips + route.way_home, route.finish
+            s.tally.late |= finish > agent.until + SLACK
+        elif agent.used:
+            trips = agent.way_home
+            finish = agent.available + trips if trips else 0.0
+        else:
+            continue
+        busy = agent.prior_busy + route.work + trips
+        used, spread = used + 1, spread + math.sqrt(route.size)
+        travel_time += trips + route.carried
+        distance += (trips + route.carried) / agent.pace
+        makespan, finishes = max(makespan, finish), finishes + finish * finish
+        busiest, busyness = max(busiest, busy), busyness + busy * busy
+    terms[AGENTS], terms[SPREAD] = used, spread
+    terms[DISTANCE], terms[TRAVEL_TIME] = distance, travel_time
+    terms[MAKESPAN], terms[FINISHES] = makespan, math.sqrt(finishes / max(1, len(s.agents)))
+    terms[BUSIEST], terms[BUSYNESS] = busiest, math.sqrt(busyness / max(1, len(s.agents)))
+
+
+@inlined
+def _weighed(s: State, weights: NDArray[Any]) -> float:
+    total = 0.0
+    for k in range(TERMS):
+        total += weights[k] * s.terms[k]
+    return total
+
+
+@step
+def score(s: State) -> None:
+    """Fill in the working plan's terms, its standing and its energy."""
+    _score_tasks(s)
+    s.scratch.work += 5 * len(s.tasks)
+    if s.rules.timed or s.rules.counts_agents:
+        _score_routes(s)
+        s.scratch.work += 3 * len(s.agents)
+    for level in range(len(s.levels)):
+        s.standing[level] = _weighed(s, s.levels[level])
+    s.tally.energy = _weighed(s, s.weights)
 
 
 @step
@@ -61,42 +120,29 @@ def copy(s: State, source: int, target: int) -> None:
     s.scratch.work += (contributions - unused + old[0] * s.contributions.shape[1]) // 3
 
 
+@step
+def compare(one: NDArray[Any], other: NDArray[Any], depth: int) -> int:
+    """1 if one standing is the better on its first levels, -1 if it is the worse, and else 0."""
+    for level in range(depth):
+        if abs(one[level] - other[level]) > 1e-7 + 1e-13 * abs(one[level]):
+            return 1 if one[level] > other[level] else -1
+    return 0
+
+
 @inlined
-def _standing(s: State) -> tuple[int, int, float]:
-    """The working plan's `Score.key`, for whichever objective the signs spell."""
-    tally, settings = s.tally, s.settings
-    value = settings.utility_sign * tally.utility + settings.cost_sign * tally.cost
-    value += settings.makespan_sign * tally.makespan
-    return tally.required, tally.tasks * (not settings.by_utility), value
+def remember(s: State, standing: NDArray[Any]) -> None:
+    for level in range(len(standing)):
+        standing[level] = s.standing[level]
 
 
 @step
-def keep_if_best(s: State) -> bool:
-    scratch = s.scratch
-    required, tasks, value = _standing(s)
-    if s.tally.late:
-        return False
-    if required != scratch.best_required:
-        better = required > scratch.best_required
-    elif tasks != scratch.best_tasks:
-        better = tasks > scratch.best_tasks
-    elif abs(value - scratch.best_value) > 1e-8 + 1e-13 * abs(value):
-        better = value > scratch.best_value
-    else:
-        better = s.tally.changes < scratch.best_changes
-    if better:
-        scratch.best_required, scratch.best_tasks, scratch.best_value = required, tasks, value
-        scratch.best_changes = s.tally.changes
+def keep_if_best(s: State) -> None:
+    if not s.tally.late and compare(s.standing, s.best, len(s.best)) > 0:
+        remember(s, s.best)
         copy(s, WORKING, BEST)
-    return better
 
 
 @step
 def is_on_target(s: State) -> bool:
-    scratch, settings = s.scratch, s.settings
-    return (
-        scratch.best_required >= settings.target_required
-        and scratch.best_tasks >= settings.target_tasks
-        and scratch.best_value >= settings.target_value
-        and scratch.best_changes <= settings.target_changes
-    )
+    """Whether the level that is being improved is as good as it can be."""
+    return compare(s.best, s.target, s.settings.depth + 1) >= 0

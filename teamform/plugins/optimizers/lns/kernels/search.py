@@ -8,25 +8,31 @@ from teamform.plugins.optimizers.lns.kernels.compiling import FLAGS, by_referenc
 from teamform.plugins.optimizers.lns.kernels.insertion import insert
 from teamform.plugins.optimizers.lns.kernels.routes import drop, link, set_status
 from teamform.plugins.optimizers.lns.kernels.ruin import enqueue, ruin
-from teamform.plugins.optimizers.lns.kernels.scoring import copy, is_on_target, keep_if_best, score
+from teamform.plugins.optimizers.lns.kernels.scoring import (
+    compare,
+    copy,
+    is_on_target,
+    keep_if_best,
+    remember,
+    score,
+)
 from teamform.plugins.optimizers.lns.kernels.state import (
     ACCEPTED,
     BEST,
     DONE,
+    MAKESPAN,
     OUT,
     PENDING,
-    SLACK,
     WORKING,
     State,
 )
-from teamform.plugins.optimizers.lns.kernels.timing import mark_forward, propagate
+from teamform.plugins.optimizers.lns.kernels.timing import propagate
 
-LOAD, FILL, ANNEAL, RESTORE_STARTS, RECORD, RESUME = range(6)
-SKIPPING = 0.02  # The chance that a task is passed over, which leaves its room to others.
+LINK, FILL, ANNEAL, RECORD, RESUME = range(5)
 
 
 @step
-def _load(s: State) -> None:
+def _link_all(s: State) -> None:
     """Link the visits that the driver has written, for the tasks in `sequence` up to the cursor."""
     i = 0
     for k in range(s.scratch.cursor):
@@ -53,28 +59,19 @@ def _forget_supply(s: State) -> None:
 
 
 @step
-def _restore_start(s: State, t: int) -> None:
-    """Delay a task to its start in the previous plan, if the plan is then no worse."""
-    coalition, start = s.coalitions[t], s.tasks[t].previous_start
-    if coalition.status == DONE and coalition.start < start - SLACK:
-        coalition.release = start
-        mark_forward(s, t)
-        propagate(s)
-        score(s)
-        if not keep_if_best(s):
-            copy(s, BEST, WORKING)
-
-
-@step
-def _prepare(s: State, allowance: float) -> tuple[int, float]:
-    """Draw an iteration's whims. Returns its failures to spare, and the longest makespan to try."""
-    scratch, settings = s.scratch, s.settings
-    scratch.noise = uniform(s)
-    scratch.goal = s.tally.makespan - settings.margin * uniform(s)
+def _draw_settings(s: State, allowance: float) -> tuple[int, float]:
+    """Draw an iteration's noise and aims. Returns how many tasks may fail, and the horizon."""
+    scratch, settings, makespan = s.scratch, s.settings, s.terms[MAKESPAN]
+    scratch.noise, scratch.boldness = uniform(s), 1 / (1 - uniform(s))
+    scratch.goal = makespan - settings.margin * uniform(s)
     _forget_supply(s)
     if not settings.keeps_count:
         return len(s.tasks), math.inf
-    horizon = s.tally.makespan + allowance if settings.makespan_weight else math.inf
+    horizon = math.inf
+    if settings.keeps_makespan:
+        horizon = makespan
+    elif s.weights[MAKESPAN]:
+        horizon = makespan + allowance / s.weights[MAKESPAN] + settings.margin
     return len(s.tasks) - s.tally.tasks, horizon
 
 
@@ -94,21 +91,22 @@ def _next_in_queue(s: State, t: int, placed: bool, rule: int) -> None:
 def _anneal(s: State, until: int) -> bool:
     scratch, settings, tally = s.scratch, s.settings, s.tally
     score(s)
+    copy(s, WORKING, ACCEPTED)  # With its energy under the present weights.
     while scratch.work < until and not is_on_target(s):
         scratch.iterations += 1
         allowance = -settings.temperature * math.log(1 - uniform(s))
-        before = tally.required, tally.tasks * settings.keeps_count
+        remember(s, s.held)
         threshold = tally.energy + allowance
-        spare, horizon = _prepare(s, allowance + settings.margin)
+        spare, horizon = _draw_settings(s, allowance)
         rule, give_up = ruin(s), scratch.work + 30_000_000
-        speculates = uniform(s) < 0.5
+        speculates, skipping = uniform(s) < 0.5, settings.skipping * uniform(s)
         while s.queue[0].item and spare >= 0 and scratch.work < give_up:
             t = pop(s.queue)
             s.task_marks[t].queued = 0
             if _is_ready(s, t):
                 task, pending = s.tasks[t], s.coalitions[t].status == PENDING
                 scratch.horizon = horizon if pending else math.inf
-                skips = not settings.keeps_count and uniform(s) < SKIPPING
+                skips = uniform(s) < skipping
                 leads_on = task.successors < task.successors_end
                 placed = not skips and insert(s, t, leads_on and (speculates or task.urgent > 0))
                 spare -= pending and not placed
@@ -117,9 +115,8 @@ def _anneal(s: State, until: int) -> bool:
         if accepted:
             score(s)
             keep_if_best(s)
-            after = tally.required, tally.tasks * settings.keeps_count
-            cooler = after == before and tally.energy <= threshold
-            accepted = not tally.late and (after > before or cooler)
+            gain = compare(s.standing, s.held, settings.depth)
+            accepted = not tally.late and (gain > 0 or (gain == 0 and tally.energy <= threshold))
         copy(s, WORKING if accepted else ACCEPTED, ACCEPTED if accepted else WORKING)
     return is_on_target(s)
 
@@ -131,25 +128,22 @@ def advance(state: State, action: int, work: int) -> bool:
     scratch, until = s.scratch, s.scratch.work + work
     if action == ANNEAL:
         return _anneal(s, until)
-    if action == LOAD:
-        _load(s)
+    if action == LINK:
+        _link_all(s)
     elif action == RECORD:
         propagate(s)
         score(s)
         keep_if_best(s)
     elif action == RESUME:
         copy(s, BEST, WORKING)
-        copy(s, BEST, ACCEPTED)
         _forget_supply(s)
-    while action in (FILL, RESTORE_STARTS) and scratch.cursor < len(s.tasks):
+    while action == FILL and scratch.cursor < len(s.tasks):
         if scratch.work >= until:
             return False
         t = s.sequence[scratch.cursor]
         scratch.cursor += 1
         scratch.work += 20
-        if action == RESTORE_STARTS:
-            _restore_start(s, t)
-        elif _is_ready(s, t):
+        if _is_ready(s, t):
             placed = insert(s, t, s.settings.speculation > 0 and s.tasks[t].urgent > 0)
             if not placed and s.coalitions[t].status == PENDING:
                 drop(s, t)

@@ -1,4 +1,4 @@
-"""Keeping times true as routes change: earliest starts go forward, tails and latest_end times backward."""
+"""Keeping times true as routes change: starts go forward, and tails and latest ends backward."""
 
 import math
 from typing import Any
@@ -92,7 +92,8 @@ def next_stop(s: State, i: int) -> int:
 @inlined
 def earliest_start(s: State, t: int) -> tuple[float, float]:
     """The earliest start that its release and prerequisites allow, and their highest order."""
-    task, start, order = s.tasks[t], s.coalitions[t].release, -1.0
+    task = s.tasks[t]
+    start, order = task.release, -1.0
     for k in range(task.after, task.after_end):
         earlier = s.coalitions[s.lists[k]]
         start, order = max(start, earlier.end), max(order, earlier.order)
@@ -101,7 +102,7 @@ def earliest_start(s: State, t: int) -> tuple[float, float]:
 
 @inlined
 def latest_finish(s: State, t: int) -> tuple[float, float, float]:
-    """The tail and latest_end time that its deadline and successors give, and their lowest order."""
+    """The tail and latest end that its deadline and successors give, and their lowest order."""
     task = s.tasks[t]
     tail, latest_end, order = 0.0, task.deadline, math.inf
     for k in range(task.successors, task.successors_end):
@@ -140,8 +141,9 @@ def _share_work(s: State, t: int, opens: float, last_arrival: float) -> tuple[fl
     end = (last_arrival + max(0.0, missing) / max(rate, 1e-300)) * (1 + 3e-16)
     i = s.coalitions[t].first
     while i != NONE:
-        s.visits[i].length = end - s.visits[i].start
-        i = s.visits[i].peer
+        visit = s.visits[i]
+        s.routes[visit.agent].work += end - visit.start - visit.length
+        visit.length, i = end - visit.start, visit.peer
     mark_backward(s, t)
     s.coalitions[t].tail = -1.0  # Its lengths have changed, so those before it must hear.
     return start, end
@@ -165,8 +167,8 @@ def _update_start(s: State, t: int) -> bool:
         start, end = _share_work(s, t, opens, start)
     moved = end != coalition.end or order != coalition.order
     coalition.start, coalition.end, coalition.order = start, end, order
-    for k in range(task.successors, task.successors_end if moved else 0):
-        if s.coalitions[s.lists[k]].status != OUT:
+    for k in range(task.successors, task.successors_end):
+        if moved and s.coalitions[s.lists[k]].status != OUT:
             mark_forward(s, s.lists[k])
     in_time, i = end <= task.deadline + SLACK, coalition.first
     while i != NONE:

@@ -39,3 +39,4 @@ from .workflows.teams.evolve import (
     validate_team as validate_team,
 )
 from .workflows.teams.study import study_teams as study_teams
+from .workflows.warmup import warmup as warmup

@@ -15,13 +15,14 @@ from teamform.cli.common import group
 from teamform.cli.compare import compare
 from teamform.cli.planning import check, evaluate, replan
 from teamform.cli.recommend import recommend
+from teamform.cli.warmup import warmup
 from teamform.errors import TeamformError
 
 app = group(
     "Decide which robots should work together on which task.\n\n"
     "Example: teamform missions example flood > flood.yaml && teamform evaluate flood.yaml"
 )
-for _command in (evaluate, recommend, compare, check, replan, benchmark):
+for _command in (evaluate, recommend, compare, check, replan, benchmark, warmup):
     app.command()(_command)
 for _group in (algorithms, plugins, missions, teams, runs):
     app.add_typer(_group.app, name=_group.__name__.rpartition(".")[2])

@@ -71,10 +71,18 @@ def generate(
 
 @app.command("import")
 def import_(
-    format: Annotated[str, typer.Argument(help="heteromrta, dcmrta, mspsp or mknap.")],
+    format: Annotated[
+        str,
+        typer.Argument(
+            help="heteromrta, dcmrta, mspsp, mknap, toptw, vrptw, rcpsp, jobshop or fjsp."
+        ),
+    ],
     file: Annotated[Path, typer.Argument(help="A file of that benchmark set.")],
     index: Annotated[
         int | None, typer.Option(help="Which of the file's problems, counting from 0.")
+    ] = None,
+    agents: Annotated[
+        int | None, typer.Option(help="How many vehicles, for a routing set.")
     ] = None,
     out: Out = None,
     as_json: AsJson = False,
@@ -86,7 +94,7 @@ def import_(
     from teamform.missions.importers import import_mission
 
     check_outputs([out], [file])
-    _put_mission(import_mission(format, file, index), out, as_json)
+    _put_mission(import_mission(format, file, index, agents=agents), out, as_json)
 
 
 @app.command()

@@ -57,28 +57,30 @@ class Explainer:
                 unchanged = 0
         return self.plan is not before
 
-    def unassigned(self) -> tuple[Unassigned, ...]:
-        """An entry for each task of the original that is left out."""
+    def unassigned(self, stop: Stop) -> tuple[Unassigned, ...]:
+        """An entry for each task that is left out. The most valuable are examined first."""
         original, index = self.original, self.mission.task_index
         cancelled = original.history.cancelled if original.history else ()
         done = self.ends.keys() | original.started.keys()
         own = {entry.task: entry.reason for entry in self.plan.unassigned}
-        entries = []
-        for task in (task for task in original.tasks if task.id not in done):
+        undone, entries = [task for task in original.tasks if task.id not in done], {}
+        for task in sorted(undone, key=lambda task: (not task.required, -task.utility)):
             if task.id in index:
-                kind, text, _ = self._reason(index[task.id])
+                kind, text, _ = self._reason(index[task.id], hurried=stop())
             elif task.id in cancelled:
                 kind, text = "cancelled", "cancelled"
             else:
                 kind, text, _ = _blocked([name for name in task.after if name not in done])
             if kind == "missed" and own.get(task.id):
                 text += f" (the algorithm says: {own[task.id]})"
-            entries.append(Unassigned(task.id, text, kind))
-        return tuple(entries)
+            entries[task.id] = Unassigned(task.id, text, kind)
+        return tuple(entries[task.id] for task in undone)
 
-    def _reason(self, t: int) -> Reason:
+    def _reason(self, t: int, *, hurried: bool = False) -> Reason:
         task = self.mission.tasks[t]
         question = task._replace(id="", extra=NOTHING)
+        if question not in self._known and hurried:
+            return Reason("unexamined", "not examined: explaining stopped at the time limit")
         if question not in self._known:
             self._known[question] = self._examine(t)
         known = self._known[question]
@@ -86,7 +88,7 @@ class Explainer:
 
     def _examine(self, t: int) -> Reason:
         task = self.mission.tasks[t]
-        if obstacle := self.feasibility.own_obstacle(t):
+        if obstacle := self.feasibility.obstacle(t):
             return Reason("impossible", f"impossible{self._without(task)}: {obstacle}")
         if undone := [name for name in task.after if name not in self.ends]:
             return _blocked(undone)

@@ -139,6 +139,8 @@ def _origin(result: Evaluation) -> Iterator[str]:
         yield f"Algorithms: {'; '.join(runs)}"
     elif result.recommendation.excluded and not result.ranking:
         yield "No algorithm can run this mission, so an optimizer planned it."
+    elif result.improvements:
+        yield "No algorithm was run, as an optimizer plans so many tasks sooner and better."
     if result.improvements:
         steps = (f"{run.algorithm}: {_earned(run, result)}" for run in result.improvements)
         yield f"Optimizers: {'; then '.join(steps)}"

@@ -107,7 +107,7 @@ def insert_run(connection: sa.Connection, mission: Mission, row: Data) -> int:
     """Add a row, and its mission unless that is there already."""
     key = row["mission_key"]
     if not connection.scalar(sa.select(missions.c.key).where(missions.c.key == key)):
-        connection.execute(missions.insert(), {"key": key, "value": mission_data(mission)})
+        connection.execute(missions.insert(), {"key": key, "value": mission.derived(mission_data)})
     inserted: Any = connection.execute(runs.insert(), row).inserted_primary_key
     return inserted.id
 

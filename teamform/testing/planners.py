@@ -9,7 +9,7 @@ import numpy as np
 from teamform.core.contract import Algorithm, Optimizer, OptimizerRun, Outcome
 from teamform.core.dispatch.applicability import DISPATCHED, applicability
 from teamform.core.dispatch.attempt import Attempt, attempt, failure, judged
-from teamform.core.formats.mission_writer import digest
+from teamform.core.formats.mission_writer import mission_data
 from teamform.core.model.data import to_json
 from teamform.core.model.features import OPTIONAL, Feature
 from teamform.core.model.objective import Score, Stated
@@ -85,9 +85,9 @@ def repeats_with_the_same_seed(plugin: Planner) -> None:
 def leaves_the_mission_untouched(plugin: Planner) -> None:
     """The mission is the same after a run as before it."""
     for case in _varied(plugin):
-        before = digest(case.mission)
+        before = mission_data(case.mission)
         list(_runs(plugin, [case]))
-        case.require(digest(case.mission) == before, "it changes the mission")
+        case.require(mission_data(case.mission) == before, "it changes the mission")
 
 
 def obeys_the_stopping_rule(plugin: Planner) -> None:

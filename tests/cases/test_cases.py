@@ -141,3 +141,20 @@ def test_reasons_name_the_real_cause():
     )
     assert why["no-way-home"].endswith("home from it before 121, and its shift ends at 100")
     assert "without a, which has failed" in reasons(replanned("breakdown", "breakdown"))["weld"]
+
+
+@pytest.mark.parametrize("name", ["one-way-shift16", "planted-200"])
+def test_every_task_is_found_to_fit(name):
+    assert planned(name).plan.unassigned == ()
+
+
+def test_a_huge_prize_does_not_hide_the_small_ones():
+    small, big = (
+        sum(
+            utility
+            for c in result.plan.coalitions
+            if (utility := result.mission.task(c.task).utility) < 100
+        )
+        for result in map(planned, ("prize60-1", "prize60-big"))
+    )
+    assert big >= 154 and small >= 154

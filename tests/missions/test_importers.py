@@ -197,3 +197,46 @@ def test_a_damaged_file_gives_a_mission_or_a_short_message(load, format, data):
     except InputError as error:
         assert "sample.txt" in str(error)
         assert len(str(error)) < 600
+
+
+SETS = {
+    # Both customers fit one route in time, but not one load. The second waits until 50.
+    "vrptw": (
+        "tiny\nVEHICLE\nNUMBER CAPACITY\n 3 10\nCUSTOMER\nCUST NO. X Y DEMAND READY DUE SERVICE\n"
+        "0 0 0 0 0 100 0\n1 3 4 6 0 5 9\n2 -6 8 6 50 60 9\n",
+        30,
+    ),
+    # The way to 1 is 1.414, which is in time only when it is rounded down.
+    "toptw": (
+        "4 1 2 1\n0 0\n0 0 0 0 0 0 0 0 20\n1 1 1 5 7 1 1 1 0 1.41\n2 0 9 5 3 1 1 1 0 20\n",
+        7,
+    ),
+    "rcpsp": ("5 1\n3\n0 0 3 2 3 4\n4 2 1 5\n3 2 1 5\n5 1 1 5\n0 0 0\n", 7),
+    "jobshop": ("2 2\n0 3 1 2\n1 4 0 1\n", 6),
+    "fjsp": ("2 2 1.5\n2 1 1 3 2 1 2 2 2\n1 1 2 4\n", 5),
+}
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_a_set_has_the_optimum_that_was_worked_by_hand(tmp_path, name):
+    text, best = SETS[name]
+    (tmp_path / "tiny.txt").write_bytes(text.replace("\n", "\r\n").encode())
+    mission = import_mission(name, tmp_path / "tiny.txt")
+    assert optimum(mission).score.value(mission.objective) == best
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_a_set_that_is_cut_short_or_spoilt_is_refused(tmp_path, name):
+    text = SETS[name][0].rstrip()
+    for bad in (text[:-3], text[:-1] + "x", "", text + " 1 2 3\n4"):
+        (tmp_path / "tiny.txt").write_text(bad)
+        with pytest.raises(InputError, match=r"tiny\.txt"):
+            import_mission(name, tmp_path / "tiny.txt")
+
+
+def test_a_fleet_can_be_resized_and_a_duration_by_machine_is_refused(tmp_path):
+    (path := tmp_path / "tiny.txt").write_text(SETS["toptw"][0])
+    assert len(import_mission("toptw", path, agents=3).agents) == 3
+    path.write_text("1 2\n1 2 1 3 2 4\n")
+    with pytest.raises(InputError, match="line 2: a duration depends on the machine"):
+        import_mission("fjsp", path)

@@ -5,6 +5,7 @@ import pytest
 import teamform
 from teamform.errors import PluginError
 from teamform.missions.generators import FAMILIES
+from teamform.workflows.planning import evaluation
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -129,3 +130,10 @@ def test_under_a_time_limit_it_plans_and_replans(family):
         assert teamform.check(result.mission, result.plan).score == result.score
         assert {run.status for run in (*result.runs, *result.improvements)} == {"ok"}
         assert result.score.tasks > 3
+
+
+def test_explaining_stops_with_the_time_and_says_where(monkeypatch):
+    monkeypatch.setattr(evaluation, "EXPLAINING_SECONDS", 0.0)
+    mission = teamform.generate_mission("windows", agents=5, tasks=60)
+    kinds = {entry.kind for entry in teamform.evaluate(mission, time_limit=1e-6).plan.unassigned}
+    assert kinds == {"unexamined"}

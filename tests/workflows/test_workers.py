@@ -22,9 +22,8 @@ def calls(*jobs, **settings):
 
 
 def compile_for(seconds):
-    clock.pause()
-    time.sleep(seconds)
-    clock.resume()
+    with clock.paused():
+        time.sleep(seconds)
 
 
 def refuse():

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from teamform.core.analysis.pools import MAX_PAIRS
 from teamform.core.analysis.scope import is_understood
 from teamform.core.analysis.shortfalls import Shortfalls
 from teamform.core.instance.arrays import Floats, Ints
@@ -18,6 +19,7 @@ from teamform.core.wording import listed, number
 
 # With more sites than this, travel that may have shortcuts is bounded by zero.
 MAX_SHORTCUT_SITES = 300
+OVERHEAD = 1_500  # Examining a task costs as much as so many more agents would.
 
 
 class Feasibility:
@@ -29,48 +31,58 @@ class Feasibility:
         self.sites = mission.derived(Sites)
         self.calendar = mission.derived(Calendar)
         self.proves = is_understood(mission)
-        # No valid plan ends a task sooner. Infinity where no valid plan does it.
-        self.earliest_end: Floats = np.zeros(len(mission.tasks))
-        self._own: list[str | None] = [None] * len(mission.tasks)
-        seen: dict[object, tuple[str | None, float]] = {}
+        self._lacks: dict[object, str | None] = {}
+        self._answers: dict[object, tuple[str | None, float]] = {}
+        self._opens = [0.0] * len(mission.tasks)
+        # On a large mission, when each agent could reach each task is worked out only on demand.
+        is_small = len(mission.tasks) * (len(mission.agents) + OVERHEAD) <= MAX_PAIRS
+        ends = [0.0] * len(mission.tasks)
         for t in mission.topological_order:
-            task = mission.tasks[t]
-            ends = self.earliest_end[list(mission.prerequisites[t])]
-            opens = float(ends[ends < np.inf].max(initial=task.release))
-            question = (opens, task._replace(id="", utility=0.0, after=(), extra=NOTHING))
-            if question not in seen:
-                seen[question] = self.examine(t, opens)
-            self._own[t], end = seen[question]
-            self.earliest_end[t] = end if (ends < np.inf).all() else np.inf
+            task, before = mission.tasks[t], [ends[p] for p in mission.prerequisites[t]]
+            self._opens[t] = opens = max([task.release, *(end for end in before if end < np.inf)])
+            ends[t] = self.examine(t, opens)[1] if is_small else self._rough_end(task, opens)
+            if np.inf in before:
+                ends[t] = np.inf
+        # No valid plan ends a task sooner. Infinity where no valid plan does it.
+        self.earliest_end: Floats = np.array(ends)
 
     def obstacle(self, t: int) -> str | None:
-        """Why no valid plan does the task. None proves nothing."""
-        if self._own[t] or self.earliest_end[t] < np.inf:
-            return self._own[t]
-        hopeless = [p for p in self.mission.prerequisites[t] if self.earliest_end[p] == np.inf]
-        names = listed([self.mission.tasks[p].id for p in hopeless])
-        return f"comes after {names}, which no plan can do"
-
-    def own_obstacle(self, t: int) -> str | None:
-        """The same, leaving aside prerequisites that are impossible themselves."""
-        return self._own[t]
+        """Why no valid plan does the task, even if its prerequisites were done. None proves nothing."""
+        return self.examine(t, self._opens[t])[0]
 
     def examine(self, t: int, opens: float) -> tuple[str | None, float]:
         """What rules the task out if it cannot start before `opens`, or else its earliest end."""
+        task = self.mission.tasks[t]
         if not self.proves:
             return None, 0.0
-        task = self.mission.tasks[t]
-        pool = self.allowed(task)
-        if barred := [name for name in task.assign if name in task.forbid]:
-            return f"is assigned to {listed(barred)}, which cannot join it", np.inf
-        if lack := self._lack(task, pool, "the rest of the team" if task.forbid else "the team"):
+        if lack := self._team_lacks(task):
             return lack, np.inf
         if not self.mission.timed:
             return None, 0.0
-        starts = np.maximum(opens, self.least_arrivals(t, pool))
-        end = self._earliest_end(task, pool, starts, opens)
-        obstacle = self._too_late(t, pool, opens, end) or self._off_shift(t, pool, starts, end)
-        return obstacle, np.inf if obstacle else end
+        question = (opens, task._replace(id="", utility=0.0, after=(), extra=NOTHING))
+        if question not in self._answers:
+            pool = self.allowed(task)
+            starts = np.maximum(opens, self.least_arrivals(t, pool))
+            end = self._earliest_end(task, pool, starts, opens)
+            obstacle = self._too_late(t, pool, opens, end) or self._off_shift(t, pool, starts, end)
+            self._answers[question] = obstacle, np.inf if obstacle else end
+        return self._answers[question]
+
+    def _rough_end(self, task: Task, opens: float) -> float:
+        if not self.proves:
+            return 0.0
+        end = opens + task.duration
+        return np.inf if self._team_lacks(task) or exceeds(end, task.deadline) else end
+
+    def _team_lacks(self, task: Task) -> str | None:
+        """Whatever the time."""
+        needs = task.services, task.resources, task.together, task.apart, bool(task.workload)
+        if (key := (*needs, task.assign, task.forbid, task.manager)) not in self._lacks:
+            who = "the rest of the team" if task.forbid else "the team"
+            self._lacks[key] = self._lack(task, self.allowed(task), who)
+            if barred := [name for name in task.assign if name in task.forbid]:
+                self._lacks[key] = f"is assigned to {listed(barred)}, which cannot join it"
+        return self._lacks[key]
 
     def _lack(self, task: Task, pool: Ints, who: str) -> str | None:
         shortfalls = self.shortfalls
@@ -98,13 +110,14 @@ class Feasibility:
         in_time = np.isfinite(ends) & (ends <= latest + TOLERANCE)
         if in_time.all():
             return None
+        lack = self._lack(task, pool[in_time], "the part of the team that has the time")
+        if not (lack or task.assign):
+            return None
         late = {mission.agents[pool[k]].id: k for k in np.flatnonzero(~in_time)}
-        culprits = [name for name in task.assign if name in late]
-        if culprits:
-            lack: str | None = f"is assigned to {listed(culprits)}"
-        else:
-            lack = self._lack(task, pool[in_time], "the part of the team that has the time")
-            culprits = [name for name in late if lack and mission.agent(name).is_of_use(task)]
+        if culprits := [name for name in task.assign if name in late]:
+            lack = f"is assigned to {listed(culprits)}"
+        elif lack:
+            culprits = [name for name in late if mission.agent(name).is_of_use(task)]
         if not culprits:
             return lack
         k = min(map(late.__getitem__, culprits), key=lambda k: ends[k] + way_home[k])

@@ -3,7 +3,7 @@
 It imports only the model, so a fault in a planner or a transform cannot hide itself.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,13 +20,12 @@ from teamform.core.model.itinerary import (
     in_order,
     itineraries,
     visits_by_agent,
-    visits_in,
 )
-from teamform.core.model.mission import Mission
+from teamform.core.model.mission import Agent, Mission
 from teamform.core.model.objective import Score
-from teamform.core.model.plan import NOTHING, Coalition, Plan
+from teamform.core.model.plan import NOTHING, Plan
 
-__all__ = ["Verdict", "Violation", "check", "has_room", "respell"]
+__all__ = ["Verdict", "Violation", "check", "coalition_violations", "has_room", "respell"]
 
 
 @dataclass(frozen=True)
@@ -52,20 +51,12 @@ def check(mission: Mission, plan: Plan) -> Verdict:
     return Verdict(True, status, (), score_of(mission, plan, days), missing)
 
 
-def has_room(mission: Mission, coalition: Coalition, visits: Mapping[str, Sequence[Visit]]) -> bool:
-    """Whether a coalition keeps its own rules, and its members theirs beside their other visits."""
-    if any(coalition_violations(mission, coalition)):
-        return False
-    for visit in visits_in(mission, coalition):
-        agent = mission.agent(visit.member.agent)
-        own = in_order(mission, [*visits.get(agent.id, ()), visit])
-        if mission.timed:
-            faults = itinerary_violations(Itinerary(mission, agent, own))
-        else:
-            faults = sharing_violations(mission, agent.id, agent.resources, own)
-        if any(faults):
-            return False
-    return True
+def has_room(mission: Mission, agent: Agent, visits: Iterable[Visit]) -> bool:
+    """Whether an agent keeps its own rules in these visits."""
+    ordered = in_order(mission, visits)
+    if mission.timed:
+        return not any(itinerary_violations(Itinerary(mission, agent, ordered)))
+    return not any(sharing_violations(mission, agent.id, agent.resources, ordered))
 
 
 def _violations(mission: Mission, plan: Plan, days: list[Itinerary]) -> Iterator[Violation]:

@@ -72,7 +72,8 @@ def attempt(
     try:
         if (way := applicability(algorithm, mission, settings)).reason:
             return Attempt(algorithm.name, "inapplicable", way.reason)
-        algorithm.load()
+        with clock.paused():
+            algorithm.load()
         started = clock()
         outcome = solve(algorithm, run, settings)
         return judged(algorithm.name, mission, outcome, clock() - started, way.name)

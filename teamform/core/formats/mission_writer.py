@@ -42,7 +42,7 @@ def mission_data(mission: Mission) -> dict[str, Any]:
 
 def digest(mission: Mission) -> str:
     """A key for the mission's content. Its name is no part of that."""
-    content = json.dumps(mission_data(mission) | {"name": None})
+    content = json.dumps(mission.derived(mission_data) | {"name": None})
     return hashlib.sha256(content.encode()).hexdigest()
 
 

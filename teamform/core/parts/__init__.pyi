@@ -22,6 +22,7 @@ from teamform.core.instance.arrays import (
 from teamform.core.instance.calendar import Calendar as Calendar, work_end as work_end
 from teamform.core.instance.sites import NOWHERE as NOWHERE, Sites as Sites
 from teamform.core.model.construction import MAX_ROBOTS as MAX_ROBOTS
+from teamform.core.model.itinerary import visits_by_agent as visits_by_agent
 from teamform.core.model.plan import NOTHING as NOTHING
 from teamform.core.model.tolerance import (
     SEARCH_SLACK as SEARCH_SLACK,
@@ -59,8 +60,13 @@ from teamform.core.parts.inventory import (
 )
 from teamform.core.parts.timeline import Timeline as Timeline
 from teamform.core.replanning.changes import DELAY as DELAY, change_price as change_price
+from teamform.core.runtime.compiling import (
+    by_reference as by_reference,
+    inlined as inlined,
+    kernel as kernel,
+    step as step,
+)
 from teamform.core.runtime.cores import cores as cores
-from teamform.core.runtime.kernels import kernel as kernel
 from teamform.core.runtime.stopping import clock as clock
 from teamform.core.scheduling.earliest import (
     earliest_coalition as earliest_coalition,
@@ -71,6 +77,7 @@ from teamform.core.scheduling.matching import (
     Roles as Roles,
     Slots as Slots,
     members_of as members_of,
+    staff as staff,
     within_limit as within_limit,
 )
 from teamform.core.scheduling.schedule import Schedule as Schedule, pruned as pruned

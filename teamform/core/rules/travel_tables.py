@@ -1,6 +1,7 @@
 """Tables of distances that replace straight lines, and the trips that they close."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import combinations, product
 from typing import Annotated, Any
@@ -41,10 +42,11 @@ def _read(stated: Mapping[str, Rows], reading: Reading, at: Location) -> Travel:
 def _write(travel: Travel) -> dict[str, Rows]:
     tables: dict[str, Any] = {name: {} for name in travel.trips}
     for name, trips in travel.trips.items():
-        for (start, end), distance in sorted(trips.items()):
+        rows = defaultdict[str, dict[str, float | None]](dict)
+        for (start, end), distance in trips.items():
             if start <= end or trips[end, start] != distance:
-                written = None if distance == CLOSED else as_typed(distance)
-                tables[name].setdefault(start, {})[end] = written
+                rows[start][end] = None if distance == CLOSED else as_typed(distance)
+        tables[name] = {start: dict(sorted(rows[start].items())) for start in sorted(rows)}
     return tables
 
 

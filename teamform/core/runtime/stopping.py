@@ -11,25 +11,36 @@ from teamform.errors import InputError
 
 
 class SolvingClock:
-    """A monotonic clock that stands still while kernels compile."""
+    """A monotonic clock that stands still while code is loaded or compiled."""
 
     def __init__(self) -> None:
         self._lost = 0.0
         self._pauses = 0
         self._paused_at = 0.0
+        self._lock = threading.Lock()
 
     def __call__(self) -> float:
-        return (self._paused_at if self._pauses else time.monotonic()) - self._lost
+        with self._lock:
+            return (self._paused_at if self._pauses else time.monotonic()) - self._lost
 
-    def pause(self) -> None:
-        if not self._pauses:
-            self._paused_at = time.monotonic()
-        self._pauses += 1
+    def charge(self, seconds: float) -> None:
+        """Count solving that was done elsewhere while it stood still."""
+        with self._lock:
+            self._lost -= seconds
 
-    def resume(self) -> None:
-        if self._pauses == 1:
-            self._lost += time.monotonic() - self._paused_at
-        self._pauses -= 1
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        with self._lock:
+            if not self._pauses:
+                self._paused_at = time.monotonic()
+            self._pauses += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pauses -= 1
+                if not self._pauses:
+                    self._lost += time.monotonic() - self._paused_at
 
 
 clock = SolvingClock()

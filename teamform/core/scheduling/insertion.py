@@ -1,5 +1,6 @@
 """Where a task could be added to a plan without moving anything."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,10 +11,11 @@ import numpy as np
 
 from teamform.core.analysis.feasibility import Feasibility
 from teamform.core.checker import check, has_room
+from teamform.core.checker.coalitions import coalition_violations
 from teamform.core.instance.arrays import Bools, Floats, Ints, matrix
 from teamform.core.instance.calendar import leave_by
 from teamform.core.instance.sites import NOWHERE
-from teamform.core.model.itinerary import Visit, takings, visits_by_agent
+from teamform.core.model.itinerary import Visit, takings, visits_by_agent, visits_in
 from teamform.core.model.mission import Agent, Mission, Task
 from teamform.core.model.objective import Score
 from teamform.core.model.plan import Coalition, Plan
@@ -32,6 +34,7 @@ from teamform.core.scheduling.schedule import timed
 
 MAX_STARTS = 12  # How many promising start times are tried for a task, and a third in a large team.
 MAX_CANDIDATES = 8  # And how many coalitions at each.
+LONG_DAY = 12  # Visits.
 
 
 class Gaps(NamedTuple):
@@ -61,7 +64,30 @@ class Openings:
 
     def has_room(self, coalition: Coalition) -> bool:
         """The checker has the last word, on the rules that the new coalition could break."""
-        return has_room(self.mission, coalition, self.visits)
+        mission = self.mission
+        if any(coalition_violations(mission, coalition)):
+            return False
+        return all(
+            has_room(mission, *self._around(visit)) for visit in visits_in(mission, coalition)
+        )
+
+    def _around(self, visit: Visit) -> tuple[Agent, list[Visit]]:
+        """An agent and its visits with a new one. A long day is cut down to the gap that matters."""
+        mission, agent = self.mission, self.mission.agent(visit.member.agent)
+        visits = self.visits.get(agent.id, [])
+        k = bisect_right(visits, visit.start + visit.end, key=lambda other: other.start + other.end)
+        near = visits[max(0, k - 1) : k + 1]
+        if len(visits) < LONG_DAY or mission.overlap or not all(v.task.position for v in near):
+            return agent, [*visits, visit]
+        if mission.consumable:
+            agent = agent._replace(resources=self.holdings(agent))
+        if k:
+            before = visits[k - 1]
+            position = before.task.end_position or before.task.position
+            agent = agent._replace(position=position, available=before.end)
+        if k < len(visits):
+            agent = agent._replace(end_position=visits[k].task.position, until=visits[k].start)
+        return agent, [visit]
 
     def pays(self, coalition: Coalition) -> bool:
         """Whether the plan is better with it, on the stated levels."""

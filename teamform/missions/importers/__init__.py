@@ -12,6 +12,8 @@ from teamform.files import StrPath
 from teamform.missions.importers.mknap import read_mknap
 from teamform.missions.importers.mspsp import read_mspsp
 from teamform.missions.importers.routing import read_dcmrta, read_heteromrta
+from teamform.missions.importers.schedules import read_fjsp, read_jobshop, read_rcpsp
+from teamform.missions.importers.windows import read_toptw, read_vrptw
 
 # Each reader returns the file's problems, as the data of mission files.
 FORMATS: Mapping[str, Callable[[StrPath], Sequence[dict[str, Any]]]] = {
@@ -19,14 +21,22 @@ FORMATS: Mapping[str, Callable[[StrPath], Sequence[dict[str, Any]]]] = {
     "dcmrta": read_dcmrta,
     "mspsp": read_mspsp,
     "mknap": read_mknap,
+    "toptw": read_toptw,
+    "vrptw": read_vrptw,
+    "rcpsp": read_rcpsp,
+    "jobshop": read_jobshop,
+    "fjsp": read_fjsp,
 }
 
 
-def import_mission(format: str, path: StrPath, index: int | None = None) -> Mission:
+def import_mission(
+    format: str, path: StrPath, index: int | None = None, *, agents: int | None = None
+) -> Mission:
     """Read one problem of a benchmark file as a mission.
 
     `index` counts a file's problems from 0. Without it the first is taken, and a warning says so
-    if there are others. An InputError names the file and what is wrong in it.
+    if there are others. `agents` replaces the size of a fleet of like vehicles. An InputError names
+    the file and what is wrong in it.
     """
     if fold(format) not in FORMATS:
         raise InputError(unknown("format", format, FORMATS))
@@ -37,6 +47,10 @@ def import_mission(format: str, path: StrPath, index: int | None = None) -> Miss
         raise InputError(f"there is no problem {index}: {holds}")
     if index is None and count > 1:
         logging.getLogger(__name__).warning("%s; taking 0, as no index was given", holds)
+    if agents is not None:
+        if len(fleets := problems[chosen]["agents"]) != 1 or "count" not in fleets[0]:
+            raise InputError(f"{path} has no one fleet whose size could be set")
+        fleets[0]["count"] = agents
     name = Path(path).stem.strip()[:180] or "mission"
     try:
         return parse_mission(problems[chosen], f"{name}-{chosen}" if count > 1 else name)

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from teamform.core.runtime.compiling import inlined, step
 from teamform.simulation.engine.lanes import (
     WIDTH,
     Lanes,
     checksum,
-    inlined,
-    inner,
     load,
     logistic,
     lowest_bit,
@@ -30,7 +29,7 @@ _FORGOTTEN = -1
 _EXACT_IN_FLOAT32 = 2**24 - 1
 
 
-@inner
+@step
 def reset(robot: Any, layout: Any) -> None:
     """Give the robot a network with every node at zero."""
     robot.first_band, robot.bands = layout.first_band, layout.bands

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import DTypeLike, NDArray
 
-from teamform.core.runtime.kernels import kernel
+from teamform.core.runtime.compiling import inlined
 
 WIDTH = 16
 Lanes = Any
@@ -23,12 +23,6 @@ Lanes = Any
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
 _CACHE_LINE = 64
-
-# Kernels here allocate nothing, so they can do without numba's reference counting.
-entry = kernel(_nrt=False, error_model="numpy")
-_INTERNAL = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-inner = kernel(error_model="numpy", **_INTERNAL)
-inlined = kernel(error_model="numpy", forceinline=True, **_INTERNAL)
 
 
 def aligned_zeros(count: int, dtype: DTypeLike) -> NDArray[Any]:

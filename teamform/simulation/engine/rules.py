@@ -4,14 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from teamform.core.runtime.compiling import inlined, kernel, step
 from teamform.simulation.engine.forward_pass import forget, forward_pass, reset, stride_along
 from teamform.simulation.engine.lanes import (
     WIDTH,
     Lanes,
     at_most,
-    entry,
-    inlined,
-    inner,
     larger,
     load,
     lowest_bit,
@@ -28,7 +26,7 @@ _ANGLES = np.linspace(0, 2 * np.pi, 2**_ANGLE_BITS, endpoint=False)
 _COSINES, _SINES = np.cos(_ANGLES).astype(np.float32), np.sin(_ANGLES).astype(np.float32)
 
 
-@entry
+@kernel
 def play_episodes(
     worlds: Any,
     robots: Any,
@@ -51,7 +49,7 @@ def play_episodes(
             unanswered[episode, seat] = world.unanswered[seat]
 
 
-@entry
+@kernel
 def begin(worlds: Any, robots: Any, layouts: Any, team: Any, seed: Any) -> None:
     """Lay out an episode. Blocks come first, so that they lie alike for teams of any size."""
     world = worlds[0]
@@ -71,7 +69,7 @@ def begin(worlds: Any, robots: Any, layouts: Any, team: Any, seed: Any) -> None:
     _announce_demand(world)
 
 
-@entry
+@kernel
 def advance(worlds: Any, robots: Any, wiring: Any, until: int) -> None:
     """Play on to step `until`, or until the structure is complete."""
     world = worlds[0]
@@ -199,7 +197,7 @@ def _let_go(world: Any, robots: Any, robot: Any) -> None:
         _send_back(world, robots, block)
 
 
-@inner
+@step
 def _deliver(world: Any, robots: Any, seat: Any) -> None:
     robot = robots[seat]
     if world.waiting != NOTHING or world.kind[robot.held] != world.kind[world.joined]:
@@ -210,7 +208,7 @@ def _deliver(world: Any, robots: Any, seat: Any) -> None:
     _join_or_wait(world, robots)
 
 
-@inner
+@step
 def _join_or_wait(world: Any, robots: Any) -> None:
     if world.holders < world.joints[world.joined]:
         world.call_ends = world.step + world.patience
@@ -230,7 +228,7 @@ def _join_or_wait(world: Any, robots: Any) -> None:
     _announce_demand(world)
 
 
-@inner
+@step
 def _announce_demand(world: Any) -> None:
     """Blocks are numbered in the schema's order, so their kinds also spell the schema."""
     store(world.values, DEMAND, with_lane(spread(0), BIAS - DEMAND, 1))
@@ -239,7 +237,7 @@ def _announce_demand(world: Any) -> None:
             world.values[DEMAND + world.kind[world.joined + ahead]] = demand
 
 
-@inner
+@step
 def _send_back(world: Any, robots: Any, block: int) -> None:
     for seat in range(world.robots):
         if robots[seat].held == block:
@@ -249,7 +247,7 @@ def _send_back(world: Any, robots: Any, block: int) -> None:
     _scatter(world, block)
 
 
-@inner
+@step
 def _scatter(world: Any, body: int) -> None:
     x = y = _CENTRE
     while _in_zone(world, x, y):

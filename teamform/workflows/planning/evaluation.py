@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 INSERTION = "insertion"  # What made a plan, where no plugin did.
 DERIVED = ("mission", "routes")  # Parts of a result that are stored apart, or follow from the plan.
-COMPLETING_SECONDS = 0.5  # Past a time limit, for adding the tasks that the search has missed.
+EXPLAINING_SECONDS = 0.7  # Past a time limit. Half may go to adding the tasks that were missed.
 
 
 @dataclass(frozen=True)
@@ -100,12 +100,12 @@ def _explained(search: Search, prepared: Prepared, *, completes: bool) -> Plan:
     simplified, shifted = prepared.simplified, prepared.shifted
     explainer = Explainer(simplified, shifted.restore(search.plan))
     remaining = search.context.stop.remaining
-    stop = Stop(None if remaining is None else remaining + COMPLETING_SECONDS)
-    if completes and explainer.add_missed(stop):
+    stop = Stop(None if remaining is None else remaining + EXPLAINING_SECONDS)
+    if completes and explainer.add_missed(stop.share(0.5)):
         name = search.produced_by or INSERTION
         if not search.consider(shifted.apply(explainer.plan), name):
             explainer = Explainer(simplified, shifted.restore(search.plan))
-    plan = replace(simplified.restore(explainer.plan), unassigned=explainer.unassigned())
+    plan = replace(simplified.restore(explainer.plan), unassigned=explainer.unassigned(stop))
     return prepared.sized.annotate(plan)
 
 

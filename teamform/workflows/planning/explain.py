@@ -6,6 +6,7 @@ from teamform.core.checker import check, respell
 from teamform.core.model.mission import Mission
 from teamform.core.model.plan import Plan
 from teamform.core.reasons import Explainer
+from teamform.core.runtime.stopping import Stop
 from teamform.core.transforms.simplified import Simplified
 from teamform.errors import InputError
 
@@ -16,7 +17,7 @@ def explain(mission: Mission, plan: Plan) -> Plan:
     if any(task.construction for task in simplified.mission.tasks):
         raise InputError("only evaluate can explain a plan with construction tasks: it sizes them")
     ahead = simplified.apply(replace(plan, unassigned=()))
-    return replace(plan, unassigned=Explainer(simplified, ahead).unassigned())
+    return replace(plan, unassigned=Explainer(simplified, ahead).unassigned(Stop()))
 
 
 def valid_plan(mission: Mission, plan: Plan) -> Plan:

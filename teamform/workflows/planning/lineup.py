@@ -22,9 +22,11 @@ from teamform.workflows.selection.recommend import Recommendation
 logger = logging.getLogger(__name__)
 
 # Of a time limit, when optimizers follow. Most algorithms need far less.
-ALGORITHMS_SHARE = 0.25
+ALGORITHMS_SHARE = 0.1
 # When optimizers follow, the algorithms that run times the agents and tasks stay within this.
 ALGORITHMS_SIZE = 6_000
+# And none runs on more timed tasks than this: it would take longer than the optimizers, for less.
+MAX_TIMED_TASKS = 1_000
 
 
 def open_context(
@@ -47,13 +49,13 @@ def open_context(
         resolve_options([registry.find(algorithm, Algorithm)], options)
     settings = resolve_options(list(registry.plugins.values()), options)
     _ = catalogue.selector, catalogue.tree  # A first use compiles these, which is not solving.
-    stop = Stop(time_limit and max(2 / 3 * time_limit, time_limit - _time_to_finalise(mission)))
+    stop = Stop(time_limit and max(time_limit / 2, time_limit - _time_to_finalise(mission)))
     return Context(catalogue, plugins, settings, seed, stop, progress)
 
 
 def _time_to_finalise(mission: Mission) -> float:
     """Roughly what explaining, checking and storing a large mission's plan add to a time limit."""
-    return max(0.0, 2e-5 * len(mission.agents) + 4e-4 * len(mission.tasks) - 0.2)
+    return max(0.0, 3e-5 * len(mission.agents) + 1e-4 * len(mission.tasks) - 0.2)
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,8 @@ def _shortlisted(
     # Only a plugin's own plans keep the rules in its `extra` data.
     if readers := [plugin for plugin in ranked if plugin.name in mission.extras]:
         return Lineup(readers, [], [])
+    if optimizers and mission.timed and len(mission.tasks) > MAX_TIMED_TASKS:
+        return Lineup([], [], optimizers)
     count, size = len(recommendation.eligible), len(mission.agents) + len(mission.tasks)
     if optimizers and size * count > ALGORITHMS_SIZE:
         count = max(1, ALGORITHMS_SIZE // size)

@@ -141,7 +141,9 @@ class Search:
         from teamform.workflows.execution.isolation import Trial, run_isolated
 
         trial = Trial(algorithm.name, self.mission, context.seed, settings, stop.remaining, running)
-        [(_, result)] = run_isolated([trial], context.plugins)
+        with clock.paused():  # Starting a process is loading code.
+            [(_, result)] = run_isolated([trial], context.plugins)
+        clock.charge(min(result.seconds, trial.time_limit or 0.0))
         return result
 
     def _optimize(self, optimizer: Optimizer, stop: Stop, effort: float) -> Attempt:
@@ -157,7 +159,9 @@ class Search:
         )
         started = clock()
         try:
-            found = optimizer.load()(run, **self.context.settings[optimizer.name])
+            with clock.paused():
+                code = optimizer.load()
+            found = code(run, **self.context.settings[optimizer.name])
             result = judged(optimizer.name, self.mission, Outcome(found.plan), clock() - started)
         except (Exception, SystemExit) as error:
             return failure(optimizer.name, error, clock() - started)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from teamform.core.api import Term
 from teamform.core.parts import Floats
+from teamform.plugins.optimizers.lns.common.records import SETTINGS
+from teamform.plugins.optimizers.lns.common.terms import BUSYNESS, CHANGES, FINISHES, LOAD, SPREAD
 from teamform.plugins.optimizers.lns.heuristics import Scales
-from teamform.plugins.optimizers.lns.kernels import state
 from teamform.plugins.optimizers.lns.problem import Problem
 
-PRICES = [name for name in state.SETTINGS.names or () if name.endswith("_price")]
+PRICES = [name for name in SETTINGS.names or () if name.endswith("_price")]
 DRIFT = 0.02  # What a change costs before the tie-break, as a share of a typical move's effect.
 
 
@@ -20,6 +21,7 @@ class Energy(NamedTuple):
     hot: float
     cold: float
     cooling: float = 3e5  # Work for each pair of tasks. With more, cooling again pays better.
+    meetings: Sequence[float] = ()  # When, in a cooling, all workers go on from the best plan.
     styles: Sequence[dict[str, float]] = ({},)  # Further settings, which workers take in turn.
 
 
@@ -47,16 +49,16 @@ def _guides(scales: Scales) -> dict[Term, Guide]:
             scales.time,
             0.2,
             0.01 if scales.trip else 0.03,
-            {state.FINISHES: finishes},
+            {FINISHES: finishes},
             {"load_price": 1, "push_price": 0.5, "overrun_price": 1},
         ),
         Term.DISTANCE: Guide(trip / scales.pace, 0.5, 0.01, {}, {"distance_price": 1}),
         Term.TRAVEL_TIME: Guide(trip, 0.5, 0.01, {}, {"travel_price": 1}),
         Term.AGENTS: Guide(
-            1 / stops, 0.3, 0.02, {state.SPREAD: 2 / math.sqrt(stops)}, {"agent_price": 1}, 0.5
+            1 / stops, 0.3, 0.02, {SPREAD: 2 / math.sqrt(stops)}, {"agent_price": 1}, 0.5
         ),
         Term.BUSIEST: Guide(
-            scales.time, 0.2, 0.01, {state.BUSYNESS: 1}, {"travel_price": 1, "busy_price": 1}
+            scales.time, 0.2, 0.01, {BUSYNESS: 1}, {"travel_price": 1, "busy_price": 1}
         ),
         Term.WAIT: Guide(
             scales.time * stops / scales.tasks,
@@ -82,13 +84,13 @@ def energy_of(problem: Problem, scales: Scales, depth: int) -> Energy:
     if level.is_additive or level.term:
         # Among plans that do as much, the one that ties up less of the team has room to do more.
         room = sum(weight * guide.unit * guide.packing for weight, guide in guides)
-        weights[state.LOAD] = load = room / (scales.members * scales.time)
+        weights[LOAD] = load = room / (scales.members * scales.time)
         prices["load_price"] += load
         prices["push_price"] += 0.2 * load
-    change = -problem.levels[-1, state.CHANGES]
+    change = -problem.levels[-1, CHANGES]
     if change and depth < len(problem.levels) - 1:
-        weights[state.CHANGES] = DRIFT * sum(weight * guide.unit for weight, guide in guides)
-        prices["change_price"] = 5 * weights[state.CHANGES]
+        weights[CHANGES] = DRIFT * sum(weight * guide.unit for weight, guide in guides)
+        prices["change_price"] = 5 * weights[CHANGES]
     else:
         prices["change_price"] = 2 * change
     keeps_count = any(earlier.sign > 0 for earlier in held) and level.sign < 0
@@ -102,6 +104,7 @@ def energy_of(problem: Problem, scales: Scales, depth: int) -> Energy:
         "duration_share": 0.3 if paces else 1.0,
         "levelling": 0.5 if paces and level.weight(Term.WAIT) else 0.0,
         "pace": scales.pace,
+        "sharpness": 1,
     }
     hot = sum(weight * guide.unit * guide.hot for weight, guide in guides) or change / 2
     cold = min((weight * guide.unit * guide.cold for weight, guide in guides), default=change / 10)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teamform.core.api import Term
+from teamform.core.api import Plan, Term
 from teamform.core.parts import Floats, Ints, Sites
-from teamform.plugins.optimizers.lns.kernels.state import NONE
+from teamform.plugins.optimizers.lns.common.records import NONE
 from teamform.plugins.optimizers.lns.problem import Problem
 
 
@@ -52,7 +52,7 @@ def fill_heuristics(problem: Problem) -> Scales:
     tasks["priority"] = inherit(priority, backward, mission.successors, max)
     tasks["urgent"] = inherit(tasks["required"], backward, mission.successors, max)
     members = max(_typical(tasks["size"]), _typical(tasks["slots"]))
-    utility, cost = _typical(tasks["utility"]), _typical(agents["cost"])
+    utility, cost = _middling(tasks["utility"]), _typical(agents["cost"])
     stops = max(1.0, len(tasks) * _typical(tasks["slots"]) / max(1, len(agents)))
     return Scales(pace, time, members, utility, cost, trip, len(tasks), stops)
 
@@ -79,9 +79,27 @@ def ranked(problem: Problem, *keys: Floats) -> Ints:
     return np.lexsort([np.argsort(mission.topological_order), *lowered[::-1]])
 
 
+def priority_order(problem: Problem, plan: Plan, seed: int) -> Ints:
+    """The tasks as a plan starts them. Its undone ones follow, those with most work after first."""
+    mission, durations = problem.mission, problem.tasks["duration"]
+    tails = (durations * np.random.default_rng(abs(seed)).uniform(1, 1.2, len(durations))).tolist()
+    for t in reversed(mission.topological_order):
+        tails[t] += max((tails[later] for later in mission.successors[t]), default=0.0)
+    spans = np.full((len(tails), 2), np.inf)
+    for coalition in plan.coalitions:
+        spans[mission.task_index[coalition.task]] = coalition.span()
+    return ranked(problem, *spans.T, -np.array(tails))
+
+
 def _typical(values: Floats) -> float:
     positive = values[values > 0]
     return float(positive.mean()) if len(positive) else 1.0
+
+
+def _middling(values: Floats) -> float:
+    """The mean, in which no value counts for more than a few times the median."""
+    positive = values[values > 0]
+    return _typical(np.minimum(values, 4 * np.median(positive))) if len(positive) else 1.0
 
 
 def _trip(problem: Problem) -> float:

@@ -18,8 +18,9 @@ from teamform.core.parts import (
     change_price,
     matrix,
 )
-from teamform.plugins.optimizers.lns.kernels import state
-from teamform.plugins.optimizers.lns.kernels.state import NONE
+from teamform.plugins.optimizers.lns.coalitions import state
+from teamform.plugins.optimizers.lns.common.records import NONE, POINT
+from teamform.plugins.optimizers.lns.common.terms import CHANGES, REQUIRED, TERMS
 
 GROUP_BITS = 62  # A task's groups beyond these share bits, which only makes its rules stricter.
 
@@ -28,7 +29,7 @@ class Problem:
     """Capabilities are numbered: the services, one that all agents offer, then the resources."""
 
     def __init__(self, mission: Mission, previous: Plan | None, target: Score | None) -> None:
-        self.mission = mission
+        self.mission, self.replanning = mission, previous is not None
         self.anyone = len(mission.services)
         self.service_index = {name: c for c, name in enumerate(mission.services)}
         self.resource_index = {name: r for r, name in enumerate(mission.resources)}
@@ -37,7 +38,7 @@ class Problem:
 
         arrays, sites = mission.derived(Arrays), mission.derived(Sites)
         self.holdings = arrays.holdings
-        self.points = np.ascontiguousarray(sites.points).view(state.POINT).ravel()
+        self.points = np.ascontiguousarray(sites.points).view(POINT).ravel()
         self.tables = sites.tables
         claims = [mission.claims.get(name, {}) for name in mission.services]
         self.claims = matrix([*claims, {}], mission.resources)
@@ -53,9 +54,15 @@ class Problem:
         self.lists = np.concatenate(self._lists)
         limit = min(mission.max_coalition_size or math.inf, len(mission.agents))
         rules = mission.timed, mission.overlap, mission.networked, bool(mission.claims), limit
-        counts_agents, prior = Term.AGENTS in mission.objective.terms, mission.prior
-        row = *rules, counts_agents, prior.tasks, prior.wait, prior.makespan
+        prior = mission.prior
+        row = *rules, prior.tasks, prior.wait, prior.makespan
         self.rules = np.array([row], state.RULES)[0]
+
+    def complete_standing(self) -> Floats:
+        """That of a plan with every task, before anything is known of its later levels."""
+        return np.array(
+            [self.tasks["required"].sum(), len(self.tasks), *[-np.inf] * (len(self.levels) - 2)]
+        )
 
     def _close_trips(self, sites: Sites) -> None:
         """Kernels add and subtract trips, so a closed one is finite, and makes any plan late."""
@@ -187,9 +194,9 @@ class Problem:
 def _levels(mission: Mission, *, replanning: bool) -> Floats:
     """What each term gains on each level, as in `State.levels`."""
     levels = [*mission.objective.levels, mission.tie_break]
-    rows = np.zeros((1 + len(levels), state.TERMS))
-    rows[0, state.REQUIRED] = 1.0
+    rows = np.zeros((1 + len(levels), TERMS))
+    rows[0, REQUIRED] = 1.0
     rows[1:, : len(Term)] = [[term.sign * level.weight(term) for term in Term] for level in levels]
     if replanning:
-        rows[-1, state.CHANGES] = -mission.derived(change_price)
+        rows[-1, CHANGES] = -mission.derived(change_price)
     return rows

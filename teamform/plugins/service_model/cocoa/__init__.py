@@ -23,6 +23,7 @@ from teamform.core.parts import (
     Feasibility,
     Schedule,
     central_messages,
+    clock,
     downstream_utility,
     earliest_coalition,
     net_utility,
@@ -44,7 +45,8 @@ def solve(run: Run, *, nodes: int | None, **_limits: int) -> Outcome:
     best = max(*starts, Plan(), key=utility)
 
     if utility(best) < bound - TOLERANCE and not run.stop():
-        from teamform.plugins.service_model.cocoa.programme import Programme  # Loads the solver.
+        with clock.paused():  # This loads the solver.
+            from teamform.plugins.service_model.cocoa.programme import Programme
 
         programme = Programme(feasibility)
         nodes = nodes or max(1, int(NODE_ROWS * run.effort / programme.rows))

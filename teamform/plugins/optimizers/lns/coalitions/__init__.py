@@ -1,0 +1,1 @@
+"""The neighbourhood for any mission: routes that meet in coalitions."""

@@ -22,13 +22,15 @@ from teamform.plugins.optimizers.lns.coalitions.state import (
     WORKING,
     State,
 )
+from teamform.plugins.optimizers.lns.coalitions.tuning import energy
 from teamform.plugins.optimizers.lns.common.records import ENTRY, NONE, SETTINGS
 from teamform.plugins.optimizers.lns.common.terms import TERMS
-from teamform.plugins.optimizers.lns.energy import Energy, energy_of
-from teamform.plugins.optimizers.lns.heuristics import Scales, ranked
+from teamform.plugins.optimizers.lns.heuristics import ranked
 from teamform.plugins.optimizers.lns.neighbours import neighbours
 from teamform.plugins.optimizers.lns.problem import Problem
 from teamform.plugins.optimizers.lns.worker import SECOND, SLICE, Worker
+
+__all__ = ["energy", "workers"]
 
 PASS_WORK = 0.4 * SECOND  # What one pass over all tasks should take at most.
 QUOTA = 4  # While annealing, how many holders of each need are tried beyond those near the ruin.
@@ -226,10 +228,3 @@ def workers(problem: Problem, seeds: list[int], given: Plan) -> list[Worker]:
     ):
         near = neighbours(problem)
     return [CoalitionWorker(problem, near, seed, given) for seed in seeds]
-
-
-def energy(problem: Problem, scales: Scales, depth: int) -> Energy:
-    found = energy_of(problem, scales, depth)
-    # Where routes are long in the making, a large ruin is seldom mended as well as it was.
-    removals = 4.0 if found.settings["margin"] and scales.trip else 5.5
-    return found._replace(settings=found.settings | {"removals": removals}, meetings=(0.5, 0.75))

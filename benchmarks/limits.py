@@ -71,10 +71,8 @@ def large() -> None:
             time.perf_counter() - started,
         )
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB.
-        print(
-            f"| {agents:,} x {tasks:,} | {deadline or ''} | {done:,} | {seconds:.1f} | {peak:.0f} |",
-            flush=True,
-        )
+        size = f"{agents:,} x {tasks:,}"
+        print(f"| {size} | {deadline or ''} | {done:,} | {seconds:.1f} | {peak:.0f} |", flush=True)
 
 
 PARTS = {"large": large, "half-a-second": half_a_second, "min-max": min_max}

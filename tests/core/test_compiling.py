@@ -41,7 +41,7 @@ def double(x):
 @pytest.fixture
 def run(tmp_path):
     def run(folder="first", helpers=HELPERS, **environment):
-        """What the kernel gives from a copy of its source in that folder, and whether it compiled."""
+        """What the kernel gives from its source in that folder, and whether it compiled."""
         (tmp_path / folder).mkdir(exist_ok=True)
         (tmp_path / folder / "main.py").write_text(KERNEL)
         (tmp_path / folder / "helpers.py").write_text(helpers)

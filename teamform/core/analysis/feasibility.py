@@ -47,7 +47,7 @@ class Feasibility:
         self.earliest_end: Floats = np.array(ends)
 
     def obstacle(self, t: int) -> str | None:
-        """Why no valid plan does the task, even if its prerequisites were done. None proves nothing."""
+        """Why no valid plan does the task, its prerequisites aside. None proves nothing."""
         return self.examine(t, self._opens[t])[0]
 
     def examine(self, t: int, opens: float) -> tuple[str | None, float]:

@@ -1,7 +1,7 @@
 """Compiling kernels with numba. This module leans on its internals, so pyproject.toml caps it.
 
-numba would optimise each function again with all of its callees, and pass a tuple of arrays field by
-field. Here steps are optimised once, inside the kernel that calls them, and share a pointer.
+numba would optimise each function again with all of its callees, and pass a tuple of arrays field
+by field. Here steps are optimised once, inside the kernel that calls them, and share a pointer.
 """
 
 import logging

@@ -18,9 +18,8 @@ from platformdirs import user_cache_path
 
 def cache_folder(function: Callable[..., Any]) -> Path:
     """numba's own key misses a change to a callee in another file, and holds the install path."""
-    digest = hashlib.sha256(
-        f"{numba.__version__} {platform.machine()} {get_host_cpu_name()} {os.environ.get('NUMBA_BOUNDSCHECK')}".encode()
-    )
+    target = numba.__version__, platform.machine(), get_host_cpu_name()
+    digest = hashlib.sha256(repr((target, os.environ.get("NUMBA_BOUNDSCHECK"))).encode())
     files = {Path(__file__).with_name("compiling.py"): None}
     for name, value in _reached(function, set()):
         if isinstance(value, Number | tuple):

@@ -72,7 +72,7 @@ class Openings:
         )
 
     def _around(self, visit: Visit) -> tuple[Agent, list[Visit]]:
-        """An agent and its visits with a new one. A long day is cut down to the gap that matters."""
+        """An agent and its visits with a new one. A long day is cut down to that one's gap."""
         mission, agent = self.mission, self.mission.agent(visit.member.agent)
         visits = self.visits.get(agent.id, [])
         k = bisect_right(visits, visit.start + visit.end, key=lambda other: other.start + other.end)

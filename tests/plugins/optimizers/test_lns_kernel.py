@@ -137,7 +137,8 @@ def test_every_index_is_in_bounds(tmp_path):
     """The same again, with kernels that check. One signature each means one compilation each."""
     script = (
         "from tests.plugins.optimizers.test_lns_kernel import *\n"
-        "test_coalitions(0), test_routing(0), test_schedules(SHOP, 1), test_schedules(PROJECTS, 2)\n"
+        "test_coalitions(0), test_routing(0)\n"
+        "test_schedules(SHOP, 1), test_schedules(PROJECTS, 2)\n"
         "for name in ('coalitions', 'routing', 'shop', 'projects'):\n"
         "    module = sys.modules[f'teamform.plugins.optimizers.lns.{name}.search']\n"
         "    assert len(module.advance.signatures) == 1, name"

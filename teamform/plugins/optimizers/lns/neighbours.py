@@ -15,7 +15,7 @@ CELLS = 1_000_000  # Pairs that are ranked at once.
 
 
 def neighbours(problem: Problem) -> NDArray[np.uint32]:
-    """For each task, the nearest others. After Vidal et al. (2013): in distance, waiting and lateness."""
+    """Each task's nearest in distance, waiting and lateness, after Vidal et al. (2013)."""
     tasks, sites = problem.tasks, problem.mission.derived(Sites)
     latest_starts = tasks["deadline"] - tasks["duration"]
     pace, own = 1 / sites.speed[0], np.arange(len(tasks))

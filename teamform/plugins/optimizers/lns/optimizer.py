@@ -106,10 +106,9 @@ class _Search:
             starts = {} if self.problem.replanning else {self.workers[-1]: Plan()}
         energy = self._energy(depth)
         for worker, style in zip(self.workers, cycle(energy.styles)):
-            worker.steer(energy._replace(settings=energy.settings | style))
+            worker.steer(energy)
+            worker.set(style)
         self._each(lambda worker: worker.build(starts[worker], stop) if worker in starts else None)
-        for worker, style in zip(self.workers, cycle(energy.styles)):
-            worker.steer(energy._replace(settings=energy.settings | style))
         return energy
 
     def _each(self, job: Callable[[Worker], object]) -> list[object]:

@@ -55,13 +55,15 @@ class CoalitionWorker(Worker):
         if plan.coalitions:
             self._load(plan)
         keys, reach = [-tasks["required"], -tasks["priority"]], self._reach(len(tasks))
-        if problem.replanning:
+        change_price = float(self.settings["change_price"])
+        if problem.replanning:  # At first, each task goes back to its members if it can.
             keys = [np.nan_to_num(tasks["previous_start"], nan=math.inf), *keys]
-            self.set({"change_price": 1e4 * self.settings["change_price"]})
+            self.set({"change_price": 1e4 * change_price})
         elif reach == ROUTE_ENDS:
             keys[1:1] = [np.minimum(tasks["deadline"], 1e300), tasks["release"]]
         self.set({"speculation": True, "tries": 2})
         self._fill(keys, reach, PASS_WORK / 4, stop)
+        self.set({"change_price": change_price})
 
     def anneal(self, work: int) -> bool:
         self.set({"quota": QUOTA, "tries": 2})
@@ -126,7 +128,7 @@ class CoalitionWorker(Worker):
         return advance(self.state, action, work)
 
     def _load(self, plan: Plan) -> None:
-        """Make a valid plan the working one, at its earliest times, unless routes cannot hold it."""
+        """Make a valid plan the working one, as early as can be, unless routes cannot hold it."""
         self.scratch["cursor"] = write_visits(self.problem, self.state, plan)
         self.settings["reach"] = ROUTE_ENDS
         self.advance(LINK)

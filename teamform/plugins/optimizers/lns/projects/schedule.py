@@ -1,4 +1,4 @@
-"""The serial schedule generation scheme, and justification (Valls, Ballestín and Quintanilla 2005)."""
+"""The serial schedule generation scheme, and justification after Valls et al. (2005)."""
 
 from teamform.core.parts import inlined, step
 from teamform.plugins.optimizers.lns.common.records import NONE

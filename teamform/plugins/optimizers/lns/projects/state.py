@@ -1,8 +1,8 @@
 """The records of project scheduling.
 
 A plan is a list of the tasks, which are scheduled one by one as early as they can be: forward from
-time 0, or backward from the end. Agents that offer the same services are one kind. What is free over
-time is a profile: a linked list of the moments at which it changes.
+time 0, or backward from the end. Agents that offer the same services are one kind. What is free
+over time is a profile: a linked list of the moments at which it changes.
 """
 
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Inserting a task at its cheapest position: by its neighbours, in new gaps, or at a route's ends."""
+"""Inserting a task where it is cheapest: by its neighbours, in new gaps, or at a route's ends."""
 
 import math
 

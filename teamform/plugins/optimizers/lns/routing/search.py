@@ -63,7 +63,7 @@ def _fill(s: State, until: int) -> bool:
 
 @inlined
 def _adapt_penalty(s: State) -> None:
-    """Keep the search on the edge of the shifts: raise the penalty beyond it, and lower it within."""
+    """Keep the search on the edge of the shifts: raise the penalty beyond, and lower it within."""
     scratch = s.scratch
     if has_overtime(s):
         scratch.energy += (PENALTY_STEP - 1) * scratch.penalty * s.sums[OVERTIME]

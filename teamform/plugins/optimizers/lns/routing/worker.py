@@ -49,7 +49,7 @@ class RoutingWorker(Worker):
             start = len(tasks) + mission.agent_index[name]
             route = [mission.task_index[v.task.id] for v in visits]
             successors[[start, *route]] = [*route, self._empty[start]]
-        if len({c.task for c in plan.coalitions}) == sum(len(c.members) for c in plan.coalitions):
+        if all(len(coalition.members) == 1 for coalition in plan.coalitions):
             self._load(successors)
         if self.grows and not plan.coalitions:
             advance(self.state, GROW, 0)
@@ -65,7 +65,7 @@ class RoutingWorker(Worker):
         s.best[:] = -1.0  # It is scored again, as a new level may look at more.
         s.scratch["penalty"] = math.inf
         self._load(s.best_next)
-        if self.lenient and s.settings["depth"] == 1:
+        if self.lenient and s.settings["depth"] == 1 and s.weights[terms.LOAD]:
             self._overreach()
 
     def finish(self, stop: Stop) -> Plan:
@@ -77,15 +77,12 @@ class RoutingWorker(Worker):
 
     def _overreach(self) -> None:
         """Allow overtime. Where every task may fit, take them all on, and work the overtime off."""
-        s, mission = self.state, self.problem.mission
+        s, count = self.state, len(self.problem.tasks)
         s.scratch["penalty"] = s.weights[terms.LOAD]
-        if not self._has_overreached and mission.derived(Bounds).ceiling.tasks == len(
-            mission.tasks
-        ):
-            penalty, s.scratch["penalty"] = s.scratch["penalty"], 1e-9
+        may_fit = self.problem.mission.derived(Bounds).ceiling.tasks == count <= MAX_INSERTED
+        if may_fit and not self._has_overreached:
+            s.scratch["penalty"] *= 1e-6
             self._fill(Stop())
-            s.scratch["penalty"] = 1e-3 * penalty
-            advance(s, FILL, 0)
         self._has_overreached = True
 
     def _load(self, successors: Ints) -> None:
@@ -103,23 +100,22 @@ class RoutingWorker(Worker):
 
 
 def workers(problem: Problem, seeds: list[int], given: Plan) -> list[Worker]:
-    layout = Layout(problem)
-    soft = not layout.rules["windows"] and np.isfinite(problem.agents["until"]).any()
-    tasks = len(problem.tasks)
-    # Growing takes no account of what is required, or of what a task costs.
-    is_plain = np.ptp(problem.tasks["required"]) == 0 and problem.mission.objective.levels[0].term
-    long = (
-        is_plain and tasks >= LONG_ROUTE * len(problem.agents) and not problem.agents["cost"].any()
-    )
-    return [
-        RoutingWorker(
-            layout,
-            seed,
-            lenient=soft and is_odd,
-            grows=bool(long and (is_odd or tasks > MAX_INSERTED)),
-        )
-        for seed, is_odd in zip(seeds, cycle((False, True)))
-    ]
+    """Every other one takes the less usual ways, where they apply."""
+    layout, tasks = Layout(problem), len(problem.tasks)
+    has_shifts = not layout.rules["windows"] and bool(np.isfinite(problem.agents["until"]).any())
+    may_grow = _may_grow(problem)
+    found: list[Worker] = []
+    for seed, is_odd in zip(seeds, cycle((False, True))):
+        grows = may_grow and (is_odd or tasks > MAX_INSERTED)
+        found.append(RoutingWorker(layout, seed, lenient=has_shifts and is_odd, grows=grows))
+    return found
+
+
+def _may_grow(problem: Problem) -> bool:
+    """It suits long routes, and takes no account of what is required or what a task costs."""
+    tasks, agents = problem.tasks, problem.agents
+    is_free = problem.mission.objective.levels[0].term is not None and not agents["cost"].any()
+    return is_free and not np.ptp(tasks["required"]) and len(tasks) >= LONG_ROUTE * len(agents)
 
 
 def plan_of(mission: Mission, successors: list[int]) -> Plan:

@@ -1,7 +1,7 @@
 """The records of a shop: each agent, or machine, has a sequence of tasks.
 
-Nodes are the tasks, the machines, and one for no machine. A sequence is a ring through its machine's node, which
-ends when the machine is available, and has no tail.
+Nodes are the tasks, the machines, and one for no machine. A sequence is a ring through its
+machine's node, which ends when the machine is available, and has no tail.
 """
 
 from typing import Any, NamedTuple

@@ -38,6 +38,7 @@ def locked(path: Path) -> AbstractContextManager[object]:
 
     stack = ExitStack()
     with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
         stack.enter_context(FileLock(path))
     return stack
 

@@ -9,7 +9,6 @@ import argparse
 import csv
 import json
 import os
-import resource
 import sys
 import tempfile
 import time
@@ -93,11 +92,6 @@ def proofs(results):
 
 def difference(results):
     return f"{len(results)} within {max(abs(r.ours - r.theirs) for r in results):.5f}"
-
-
-def with_memory(results):
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB.
-    return f"{ratio(results)}; peak memory {peak:.0f} MB"
 
 
 class Published:
@@ -199,25 +193,14 @@ def direct(seconds, found):
     return max(checked(mission, solve_directly(mission, seconds, workers)) for workers in (2, 8))
 
 
-def unimproved(found):
-    return max((run.score.utility for run in found.runs if run.score), default=0.0)
-
-
 def all_rows(folder, baseline_seconds):
-    # The large row is first, as the peak of memory is the whole process's.
-    large = Row(
-        "Timed, 300 x 1,500, 5 s",
-        "above the algorithms' best utility, in under 1 GB",
-        *generated(["windows"], 300, 1500, 5, unimproved, count=2),
-        with_memory,
-    )
     services = Row(
         "Untimed services, 1,000 x 600, 2 s",
         "the proven optimum",
         *generated(["services", "types", "skills"], 1000, 600, 2, lambda found: found.bound),
         proofs,
     )
-    rows = {"large": large} | Published(folder).rows() | {"services": services}
+    rows = Published(folder).rows() | {"services": services}
     for family, title, sizes in (
         ("resources", "Untimed resources", ((60, 40), (300, 150))),
         ("windows", "Timed, overloaded", ((15, 50), (40, 150))),

@@ -78,6 +78,7 @@ def test_a_running_task_is_interrupted_only_where_allowed_and_it_pays(running, u
     before = start([robot("a")], [job("t", **running)], {"t": (0, "a")})
     result = teamform.replan(*before, {"now": 4, "tasks": [job("urgent", duration=2, **urgent)]})
     assert schedule(result) == expected
+    assert [run.status for run in result.runs] == ["ok"]
 
 
 def test_consumables_stay_spent_when_a_task_is_cancelled():

@@ -74,7 +74,9 @@ def replan(
         result = finalise(best.search, best.prepared, advice, lineup)
         stopped = past.broken.union(best.interrupted)
         found = tuple(changes(old, result.plan, past.events.cancelled, stopped))
-        replanned = Replanning(**vars(result), changes=found)
+        # An algorithm's plan is judged on the mission that it was given, without the interruptions.
+        runs = result.runs or tuple(map(main.prepared.restore_attempt, main.search.runs))
+        replanned = Replanning(**vars(result) | {"runs": runs}, changes=found)
         asked = {
             "algorithm": algorithm,
             "improve": improve,
@@ -169,7 +171,6 @@ class _Replanner:
             )
             best = trial if trial.key() >= best.key() else best
         best.search.improve(lineup.optimizers, stop, EFFORT)
-        best.search.runs = best.search.runs or main.search.runs
         return best
 
     def _suggestion(self, main: _Variant, lineup: Lineup, stop: Stop) -> tuple[list[str], _Start]:

@@ -14,7 +14,9 @@ def energy(problem: Problem, scales: Scales, depth: int) -> Energy:
         settings["push_price"] *= 0.15
         settings["overrun_price"] *= 2.5
         settings["margin"] *= 0.35
-        hot, removals = 0.6 * hot, 4.0
+        settings["levelling"] *= 0.4
+        # Moves here are too slow to spend time on the cold that a lightly weighed term asks for.
+        hot, cold, removals = 0.6 * hot, max(cold, 0.03 * hot), 4.0
     elif scales.trip and not settings["keeps_count"]:
         settings["push_price"] *= 3
         found.weights[LOAD] *= 0.6

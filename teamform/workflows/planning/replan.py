@@ -76,7 +76,7 @@ def replan(
         found = tuple(changes(old, result.plan, past.events.cancelled, stopped))
         # An algorithm's plan is judged on the mission that it was given, without the interruptions.
         runs = result.runs or tuple(map(main.prepared.restore_attempt, main.search.runs))
-        replanned = Replanning(**vars(result) | {"runs": runs}, changes=found)
+        replanned = Replanning(**vars(replace(result, runs=runs)), changes=found)
         asked = {
             "algorithm": algorithm,
             "improve": improve,
